@@ -1,0 +1,1 @@
+"""The moderation bot: platforms, policy, store and command line."""
