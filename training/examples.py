@@ -1,0 +1,69 @@
+"""Labelled examples that the operator supplies."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bot.errors import UserError
+from bot.tables import read_table
+from bot.tables.rows import quoted
+
+# Spelled without spaces, hyphens and underscores. Excel translates TRUE and FALSE.
+_HATE = {"1", "yes", "y", "true", "t", "hate", "hateful", "hatespeech"}
+_HATE |= {"wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
+_NOT_HATE = {"0", "no", "n", "false", "f", "none", "neutral", "normal", "harmless", "clean", "ok"}
+_NOT_HATE |= {"falsch", "faux", "falso", "onwaar"}
+_NOT_HATE |= {
+    negation + word
+    for negation in ("no", "non", "not")
+    for word in ("hate", "hateful", "hatespeech")
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    text: str
+    hate: bool
+    # Where in its file it stands, for messages.
+    row: int | None = field(default=None, compare=False)
+
+
+def read_examples(path: Path) -> list[Example]:
+    """The rows of a file with `text` and `label` columns, less those with no text to learn from."""
+    return list(_examples(path))
+
+
+def _examples(path: Path) -> Iterator[Example]:
+    for number, cells in read_table(path, ["text", "label"]):
+        if not cells["text"].strip():
+            continue
+        label = _spelling(cells["label"])
+        if label not in _HATE and label not in _NOT_HATE:
+            fault = f"unknown label {quoted(cells['label'])}" if label else "no label"
+            raise UserError(
+                f"{path}, row {number}: {fault}. Use 1 or 0, yes or no, or hate or nothate."
+            )
+        yield Example(cells["text"], label in _HATE, number)
+
+
+def _spelling(label: str) -> str:
+    label = label.strip().casefold()
+    if number := re.fullmatch(r"([01])[.,]0+", label):
+        return number[1]
+    # Only between letters: -1 is not 1.
+    return re.sub(r"(?<=[a-z])[\s_-]+(?=[a-z])", "", label)
+
+
+def require_both_classes(examples: Sequence[Example], source: Path | str) -> None:
+    """Refuse examples that are all hate or all not hate. Having none at all is no fault."""
+    if len({example.hate for example in examples}) != 1:
+        return
+    first, last = examples[0], examples[-1]
+    rows = "every row is"
+    if first.row is not None:
+        rows = f"row {first.row} is" if first is last else f"rows {first.row} to {last.row} are all"
+    present, absent = ("hate", "not hate") if first.hate else ("not hate", "hate")
+    raise UserError(
+        f"{source} has one class only: {rows} labelled {present}. Add examples that are {absent}."
+    )
