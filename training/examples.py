@@ -1,13 +1,16 @@
 """Labelled examples that the operator supplies."""
 
+import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from bot.errors import UserError
 from bot.tables import read_table
 from bot.tables.rows import quoted
+
+log = logging.getLogger(__name__)
 
 # Spelled without spaces, hyphens and underscores. Excel translates TRUE and FALSE.
 _HATE = {"1", "yes", "y", "true", "t", "hate", "hateful", "hatespeech"}
@@ -31,12 +34,10 @@ class Example:
 
 def read_examples(path: Path) -> list[Example]:
     """The rows of a file with `text` and `label` columns, less those with no text to learn from."""
-    return list(_examples(path))
-
-
-def _examples(path: Path) -> Iterator[Example]:
+    examples, empty = [], []
     for number, cells in read_table(path, ["text", "label"]):
         if not cells["text"].strip():
+            empty.append(number)
             continue
         label = _spelling(cells["label"])
         if label not in _HATE and label not in _NOT_HATE:
@@ -44,15 +45,18 @@ def _examples(path: Path) -> Iterator[Example]:
             raise UserError(
                 f"{path}, row {number}: {fault}. Use 1 or 0, yes or no, or hate or nothate."
             )
-        yield Example(cells["text"], label in _HATE, number)
+        examples.append(Example(cells["text"], label in _HATE, number))
+    if empty:
+        log.warning("%s: rows with no text skipped: %d, from row %d.", path, len(empty), empty[0])
+    return examples
 
 
 def _spelling(label: str) -> str:
     label = label.strip().casefold()
-    if number := re.fullmatch(r"([01])[.,]0+", label):
-        return number[1]
-    # Only between letters: -1 is not 1.
-    return re.sub(r"(?<=[a-z])[\s_-]+(?=[a-z])", "", label)
+    try:
+        return f"{float(label.replace(',', '.')):.17g}"
+    except ValueError:
+        return re.sub(r"[\s_-]", "", label)
 
 
 def require_both_classes(examples: Sequence[Example], source: Path | str) -> None:

@@ -2,7 +2,6 @@
 
 import io
 import itertools
-import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -16,12 +15,12 @@ from bot.tables.delimited import DELIMITERS, find_header, read_delimited
 from bot.tables.json_lines import parse_object, read_json_lines
 from bot.tables.rows import Columns, Row, quoted
 
+MAX_FILE_BYTES = 10**9
 MAX_CELL_CHARACTERS = 100_000
 MAX_LINE_CHARACTERS = 1_000_000
 HEADER_WITHIN_LINES = 30
-ENCODING_SAMPLE_BYTES = 8 * 2**20
 # Among all code pages, a short English file with one accent is anyone's guess.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _SAVE_AS = 'Save it as UTF-8 text, CSV or JSON Lines (in Excel, "CSV UTF-8").'
 
 
@@ -60,7 +59,8 @@ def open_table(path: Path) -> Iterator[BinaryIO]:
             stream: BinaryIO = stack.enter_context(path.open("rb"))
             if not stream.seekable():
                 pipe, stream = stream, stack.enter_context(tempfile.TemporaryFile())
-                shutil.copyfileobj(pipe, stream)
+                while stream.tell() <= MAX_FILE_BYTES and (chunk := pipe.read(2**20)):
+                    stream.write(chunk)
                 stream.seek(0)
         except OSError as error:
             raise _unreadable(str(path), error) from error
@@ -73,15 +73,16 @@ def _unreadable(name: str, error: OSError) -> UserError:
 
 def _lines(stream: BinaryIO, name: str) -> Iterator[str]:
     try:
+        size = stream.seek(0, io.SEEK_END)
+        if size > MAX_FILE_BYTES:
+            raise UserError(f"{name} is over {MAX_FILE_BYTES:,} bytes. Split it into parts.")
+        stream.seek(0)
+        # All of it, since the first accent may be on the last line.
         encoding = chardet.detect(
-            stream.read(ENCODING_SAMPLE_BYTES + 1),
-            max_bytes=ENCODING_SAMPLE_BYTES,
-            include_encodings=_ENCODINGS,
-            no_match_encoding=None,
-            compat_names=False,
+            stream.read(size), max_bytes=size + 1, include_encodings=_ENCODINGS, compat_names=False
         )["encoding"]
         if encoding is None:
-            raise UserError(f"{name} is not a text file. {_SAVE_AS}")
+            raise UserError(f"{name} holds binary data or many control codes. {_SAVE_AS}")
         stream.seek(0)
         text = io.TextIOWrapper(stream, encoding)
         try:
@@ -120,8 +121,8 @@ def _rows(lines: Iterator[str], columns: Columns, name: str, needs_header: bool)
             raise UserError(f"{name} starts with {len(top)} blank lines. Remove them.")
         return iter(())
 
-    # Excel saves "Unicode Text" and "Text (Tab delimited)" as .txt.
-    header = find_header(top[:1], columns, "\t")
+    # Excel saves "Unicode Text" as .txt, and a pipe has no extension. "text, please" is no header.
+    header = find_header(top[:1], columns, "\t" if " " in first else DELIMITERS)
     if header and not columns.missing_from(header.headings):
         return read_delimited(top, lines, header, columns, name)
 
