@@ -1,0 +1,1 @@
+"""Fine-tuning and export of the encoder: the only part of training that needs torch."""
