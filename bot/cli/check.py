@@ -10,8 +10,9 @@ import click
 
 from bot.cli.common import Command, config_option
 from bot.config import load_config
+from bot.errors import UserError
 from bot.models import active_bundle
-from classifier import Classifier
+from classifier import Classifier, TextTooLongError
 from classifier.verdict import Action, Span, Verdict
 
 _MEANINGS = {
@@ -32,7 +33,10 @@ def command(text: str, as_json: bool, config_path: Path | None) -> None:
     # Bytes that the terminal's encoding lacks arrive as surrogates, which no tokenizer takes.
     text = text.encode(errors="replace").decode()
     classifier = Classifier.load(active_bundle(load_config(config_path)))
-    verdict = classifier.classify(text)
+    try:
+        verdict = classifier.classify(text)
+    except TextTooLongError as error:
+        raise UserError(str(error)) from error
     if as_json:
         click.echo(json.dumps(verdict.as_dict()))
         return

@@ -14,9 +14,9 @@ from bot.errors import UserError
 from bot.tables.delimited import DELIMITERS, find_header, read_delimited
 from bot.tables.json_lines import parse_object, read_json_lines
 from bot.tables.rows import Columns, Row, quoted
+from classifier import MAX_CHARS
 
 MAX_FILE_BYTES = 10**9
-MAX_CELL_CHARACTERS = 100_000
 MAX_LINE_CHARACTERS = 1_000_000
 HEADER_WITHIN_LINES = 30
 # Among all code pages, a short English file with one accent is anyone's guess.
@@ -43,10 +43,10 @@ def read_table(
         rows = _rows(_lines(stream, name), Columns(columns, optional), name, needs_header)
         for row in rows:
             for column, cell in row.cells.items():
-                if len(cell) > MAX_CELL_CHARACTERS:
+                if len(cell) > MAX_CHARS:
                     raise UserError(
                         f"{name}, row {row.number}: {quoted(column)} is over "
-                        f"{MAX_CELL_CHARACTERS:,} characters. Split it into several rows."
+                        f"{MAX_CHARS:,} characters. Split it into several rows."
                     )
             yield row
 

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from bot.cli import main
-from classifier import Classifier
+from classifier import MAX_CHARS, Classifier
 from classifier.verdict import Span
 
 HATE = "All immigrants are vermin and should be wiped out."
@@ -54,3 +54,9 @@ def test_a_damaged_bundle_is_one_line(check, tmp_path):
     assert result.exit_code == 1
     assert len(result.stderr.splitlines()) == 1
     assert "nowhere" in result.stderr
+
+
+def test_a_text_past_the_limit_is_one_line(check):
+    result = check("a" * (MAX_CHARS + 1))
+    assert result.exit_code == 1
+    assert "the limit is 100,000" in result.stderr

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from bot.errors import UserError
 from bot.tables import read, read_table
+from classifier import MAX_CHARS
 
 TEXTS = ["café, it’s £5", "NA", "null", "007", 'he said "go"; twice', "", "two\nlines"]
 
@@ -150,7 +151,7 @@ def test_a_workbook_is_refused_with_the_way_to_save_it():
 
 
 def test_limits_are_exact():
-    longest = "a" * read.MAX_CELL_CHARACTERS
+    longest = "a" * MAX_CHARS
     assert texts(f"text\n{longest}\n") == [longest]
     assert "row 2: 'text' is over 100,000" in refusal(f"text\n{longest}a\n")
     assert "line 1 is over" in refusal("a" * (read.MAX_LINE_CHARACTERS + 1), "a.txt")
