@@ -1,58 +1,40 @@
 """The screen: which swear words and slurs a text holds."""
 
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
+from collections.abc import Sequence
 
+from classifier.lexicon.matcher import Lexicon
+from classifier.lexicon.term import Term
+from classifier.lexicon.tokens import tokenise, units
 from classifier.normalise import Normalised, normalise
-from classifier.verdict import Category, Match, Severity
+from classifier.normalise.english import COMMON, FREQUENT, rank
+from classifier.verdict import Match, Severity
 
-_WORD = re.compile(r"[^\W_]+")
+__all__ = ["Lexicon", "Term", "is_bare_slur", "is_everyday_word"]
 
-
-@dataclass(frozen=True, slots=True)
-class Term:
-    word: str
-    category: Category
-    severity: Severity
-
-
-class Lexicon:
-    def __init__(self, terms: Iterable[Term], allowed: Iterable[str] = ()) -> None:
-        skipped = {normalise(word).text for word in allowed}
-        self._terms = {
-            word: term for term in terms if (word := normalise(term.word).text) not in skipped
-        }
-
-    @staticmethod
-    @cache
-    def load() -> "Lexicon":
-        terms = []
-        for section in files(__name__).joinpath("terms.txt").read_text("utf-8").split("[")[1:]:
-            heading, words = section.split("]")
-            category, severity = heading.split()
-            terms += [
-                Term(word, Category(category), Severity[severity.upper()]) for word in words.split()
-            ]
-        return Lexicon(terms)
-
-    def find(self, normalised: Normalised) -> tuple[Match, ...]:
-        return tuple(
-            Match(term.word, term.category, term.severity, *normalised.span(*found.span()))
-            for found in _WORD.finditer(normalised.text)
-            if (term := self._terms.get(found[0]))
-        )
+_MOST_OTHER_WORDS = 2
 
 
 def is_bare_slur(normalised: Normalised, matches: Sequence[Match]) -> bool:
-    """Whether the text is a severe slur with next to no other words."""
-    slurs = sum(match.severity is Severity.SEVERE for match in matches)
-    return slurs > 0 and len(_WORD.findall(normalised.text)) - slurs <= 2
+    """Whether the text is a severe slur with next to no other words.
+
+    Repeats, swearing, numbers, emoji and punctuation give no context, so they do not count.
+    """
+    if all(match.severity is not Severity.SEVERE for match in matches):
+        return False
+    matched = {position for match in matches for position in range(match.start, match.end)}
+    others: set[str] = set()
+    for word, start, end in tokenise(normalised):
+        if word[0].isalpha() and normalised.span(start, end).start not in matched:
+            others.add(word)
+            if len(others) > _MOST_OTHER_WORDS:
+                return False
+    return True
 
 
 def is_everyday_word(word: str) -> bool:
-    from classifier.normalise.english import english
-
-    return normalise(word).text in english()
+    """Whether innocent English often holds this word or phrase, so that it makes a poor term."""
+    normalised = normalise(word)
+    words = units(normalised.text)
+    limit = COMMON if len(words) == 1 else FREQUENT // 3
+    is_common = bool(words) and all(rank(each) < limit for each in words)
+    return is_common and not Lexicon.load().find(normalised)

@@ -1,37 +1,44 @@
 """Undo disguises, so that the lexicon and the model read what a person would."""
 
 import re
-import unicodedata
 
+from classifier.normalise.broken import join_broken, join_halves
+from classifier.normalise.characters import fold_characters, undo_reversal
 from classifier.normalise.emojis import name_emoji
+from classifier.normalise.lookalikes import fold_lookalikes
 from classifier.normalise.markup import strip_markup
 from classifier.normalise.rewrite import Normalised
+from classifier.normalise.spacing import join_spaced
+from classifier.normalise.spelling import respell, shorten_stretches
+from classifier.normalise.vocabulary import Vocabulary, default_vocabulary
 
-__all__ = ["Normalised", "normalise"]
+__all__ = ["Normalised", "Vocabulary", "normalise"]
 
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
-_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
-_STRETCH = re.compile(r"([a-z])\1\1+")
 _SPACE = re.compile(r"\A\s+|\s{2,}|[^\S \n]|\s\Z")
 
 
-def normalise(text: str) -> Normalised:
+def normalise(text: str, vocabulary: Vocabulary | None = None) -> Normalised:
+    """The text as it reads. A doubtful disguise is read as a word that `vocabulary` seeks."""
+    vocabulary = vocabulary or default_vocabulary()
     draft = Normalised(text)
-    if not text.isascii():
-        draft.apply(name_emoji(text))
-        draft.replace(_NOT_ASCII, _fold)
-    strip_markup(draft)
+    if not (text.isascii() and text.isprintable()):
+        undo_reversal(draft)
+        name_emoji(draft, vocabulary)
+        fold_characters(draft)
+    strip_markup(draft, vocabulary)
+    if not draft.text.isascii():
+        fold_lookalikes(draft, vocabulary)
+    join_spaced(draft, vocabulary)
+    join_broken(draft, vocabulary)
+    respell(draft, vocabulary)
+    # No offset moves: "İ", the one letter that grows in lower case, is already folded.
     draft.text = draft.text.lower()
-    draft.replace(_STRETCH, lambda found: found[1] * 2)
-    draft.replace(_SPACE, _one_space)
+    if draft.suspect:
+        shorten_stretches(draft)
+    join_halves(draft, vocabulary)
+    if "  " in draft.text or not draft.text.isprintable() or draft.text != draft.text.strip():
+        draft.replace(_SPACE, _one_space)
     return draft
-
-
-def _fold(found: re.Match[str]) -> str:
-    if unicodedata.category(found[0]) in ("Cf", "Cs") or "\u0300" <= found[0] <= "\u036f":
-        return ""
-    plain = unicodedata.normalize("NFKD", found[0]).translate(_PUNCTUATION)
-    return plain.encode("ascii", "ignore").decode() or found[0].replace("\ufe0f", "")
 
 
 def _one_space(found: re.Match[str]) -> str:

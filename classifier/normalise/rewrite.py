@@ -16,11 +16,13 @@ _Move = tuple[int, int, int, int]
 class Normalised:
     """What the lexicon and the model read, with the way back to the text as typed."""
 
-    __slots__ = ("_passes", "text", "typed")
+    __slots__ = ("_passes", "suspect", "text", "typed")
 
     def __init__(self, typed: str) -> None:
         self.typed = typed
         self.text = typed
+        # Whether it holds something that another vocabulary might read differently.
+        self.suspect = False
         self._passes: list[list[_Move]] = []
 
     def span(self, start: int, end: int) -> Span:
