@@ -88,8 +88,12 @@ class Bundle:
             model = _model_id(manifest)
             text = json.dumps({"model": model, **manifest}, indent=2)
             (draft / MANIFEST).write_text(text + "\n", "utf-8")
-            shutil.rmtree(parent / model, ignore_errors=True)
-            return draft.rename(parent / model)
+            try:
+                Bundle.read(parent / model)  # If it is already there, it may be serving.
+            except BundleError:
+                shutil.rmtree(parent / model, ignore_errors=True)
+                draft.rename(parent / model)
+        return parent / model
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -112,7 +116,7 @@ def _unusable(folder: Path, cause: str) -> BundleError:
     fix = (
         "Reinstall hatescreen."
         if folder == SHIPPED
-        else "Restore the folder, correct `model` in config.yaml, or run `hatescreen models rollback`."
+        else "Restore it, correct `model` in config.yaml, or run `hatescreen models rollback`."
     )
     return BundleError(f"The model bundle in {folder} cannot be used: {cause}. {fix}")
 

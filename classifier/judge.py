@@ -74,7 +74,7 @@ class Classifier:
     def explain(self, text: str) -> tuple[Span, ...]:
         """The words that drove the hate score, as typed; none if that score is far from a flag.
 
-        Costs one classification, and at most `explain.MAX_TRIALS` windows more.
+        Costs one classification, and at most 34 windows more.
         """
         reading = self.read(text)
         (scores,) = self._score([reading])

@@ -93,7 +93,7 @@ def fit(draft: Bundle, train: Sequence[Encoded], dev: dict[str, list[Encoded]]) 
         offensive=_calibrated(draft.heads.offensive, live, "offensive"),
     )
     scores = {name: np.array([item.log_odds(heads)[0] for item in dev[name]]) for name in dev}
-    hateful = {name: np.array([(item.row.hate or 0) > 0.5 for item in dev[name]]) for name in dev}
+    hateful = {name: np.array([item.row.is_hate for item in dev[name]]) for name in dev}
     thresholds = choose_thresholds({name: expit(scores[name]) for name in dev}, hateful)
     first_stage = _limited(draft.first_stage, heads, thresholds.review, live)
     return replace(draft, heads=heads, thresholds=thresholds, first_stage=first_stage)

@@ -29,6 +29,7 @@ from training.encoder.first_stage import train_first_stage
 from training.encoder.network import Network
 from training.encoder.packing import pack
 from training.encoder.vocabulary import fold_vocabulary
+from training.evaluation.card import write_card
 from training.examples import Example
 from training.mixture import Mixture, written
 from training.mixture.pools import load_pools
@@ -70,6 +71,7 @@ def train_full(
     train = fit.encode(classifier, mixture.round(-1)[: settings.head_rows])
     dev = {name: fit.encode(classifier, rows) for name, rows in fit.dev_rows(corpora).items()}
     folder = fit.fit(draft, train, dev).write(data_dir / "models")
+    write_card(Bundle.read(folder), folder)
     shutil.rmtree(work)
     return folder
 
@@ -84,7 +86,7 @@ def load_pretrained(mixture: Mixture, settings: Settings) -> tuple[Network, Toke
     transformers.logging.set_verbosity_error()
     try:
         name, revision = settings.pretrained, settings.revision
-        cased = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
+        cased = transformers.PreTrainedTokenizerFast.from_pretrained(name, revision=revision)
         pretrained = transformers.AutoModel.from_pretrained(name, revision=revision)
     except OSError as error:
         raise UserError(

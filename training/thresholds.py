@@ -21,10 +21,10 @@ FALSE_ALARMS = {
 
 
 def choose_thresholds(scores: Scores, hateful: Labels) -> Thresholds:
-    """Each is the lowest that its false-alarm limits allow; review rises if Dynahate gains by it."""
+    """Each is the lowest that its limits allow; review rises further if Dynahate gains by it."""
 
     def lowest(action: str, floor: float) -> float:
-        allowed = _CANDIDATES >= floor
+        allowed = floor <= _CANDIDATES
         for name, limit in FALSE_ALARMS[action].items():
             allowed &= _shares_reaching(scores[name][~hateful[name]]) <= limit
         return float(_CANDIDATES[allowed][0] if allowed.any() else _CANDIDATES[-1])

@@ -31,6 +31,10 @@ class Row:
     # Set on training rows only.
     profane: bool = False
 
+    @property
+    def is_hate(self) -> bool:
+        return self.hate is not None and self.hate > 0.5
+
 
 class Corpora:
     """The corpora by name, downloaded into `cache` when first read."""

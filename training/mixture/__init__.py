@@ -114,7 +114,7 @@ def _worth_by_pool(pools: dict[str, list[Row]]) -> dict[str, list[float]]:
     words = TfidfVectorizer()
     suspicion = LogisticRegression(solver="liblinear", random_state=0).fit(
         words.fit_transform([row.text for row in labelled]),
-        [(row.hate or 0) > 0.5 for row in labelled],
+        [row.is_hate for row in labelled],
     )
     worth = {}
     for name in DRAWN.keys() & pools.keys():
