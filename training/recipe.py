@@ -83,7 +83,7 @@ def work_folder(data_dir: Path, examples: Sequence[Example], settings: Settings)
 
 def load_pretrained(mixture: Mixture, settings: Settings) -> tuple[Network, Tokenizer]:
     # It would report, as if it were a fault, that the checkpoint's own task head goes unused.
-    transformers.logging.set_verbosity_error()
+    logging.getLogger("transformers").setLevel(logging.ERROR)
     try:
         name, revision = settings.pretrained, settings.revision
         cased = transformers.PreTrainedTokenizerFast.from_pretrained(name, revision=revision)

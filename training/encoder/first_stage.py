@@ -33,10 +33,8 @@ def train_first_stage(
     )
     strengths = nn.Parameter(torch.randn(DETECTORS, 2) * 0.5)
     bias = nn.Parameter(torch.full((2,), -12.0))
-    optimiser = torch.optim.AdamW(
-        [{"params": detect.parameters()}, {"params": [strengths, bias], "weight_decay": 0}],
-        weight_decay=0.1,
-    )
+    optimiser = torch.optim.AdamW(detect.parameters(), weight_decay=0.1)
+    optimiser.add_param_group({"params": [strengths, bias], "weight_decay": 0})
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, [3e-3, 2e-2], total_steps=steps)
 
     stream = iter(rows)
@@ -46,7 +44,7 @@ def train_first_stage(
         longest = max(map(len, texts))
         # Repeating a token changes no maximum.
         padded = torch.tensor([ids + ids[:1] * (longest - len(ids)) for ids in texts])
-        distinct, places = padded.unique(return_inverse=True)
+        distinct, places = torch.unique(padded, return_inverse=True)
         signals = functional.embedding_bag(places, detect(embeddings[distinct]), mode="max")
         targets = targets_of(batch)
         loss = functional.binary_cross_entropy_with_logits(

@@ -33,7 +33,8 @@ def fold_vocabulary(
         for rank, (piece, entry) in enumerate(folded.items())
         if rank < common or piece in used or (len(piece) == 1 and ord(piece) < _ALPHABETS_END)
     }
-    rows = [cased.token_to_id(piece) for piece in SPECIAL] + [row for row, _ in kept.values()]
+    pieces = [piece for piece, _ in vocabulary]
+    rows = [pieces.index(piece) for piece in SPECIAL] + [row for row, _ in kept.values()]
     return _tokenizer({piece: score for piece, (_, score) in kept.items()}), rows
 
 
