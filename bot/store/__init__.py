@@ -1,0 +1,1 @@
+"""The database: its schema, its encryption, and each query, written once."""

@@ -1,0 +1,126 @@
+"""The actions table: the bot's only durable queue."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, fields
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Row, case, delete, func, literal, or_, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot import clock
+from bot.domain.message import CommunityId, Person
+from bot.domain.step import Details, Step, StepKind, StepState
+from bot.store.engine import upsert
+from bot.store.schema.core import actions
+
+_COLUMNS = [actions.c[field.name] for field in fields(Step)]
+_IS_PENDING = actions.c.state == StepState.PENDING
+
+
+@dataclass(frozen=True, slots=True)
+class NewStep:
+    # A second step with the same key is dropped, or with `repeatable` runs the first again.
+    key: str
+    community: CommunityId
+    kind: StepKind
+    lane: str
+    case_id: int | None = None
+    details: Details = field(default_factory=Details)
+    author: Person | None = None
+    automatic: bool = False
+    delay: timedelta = timedelta()
+    repeatable: bool = False
+
+
+async def queue(conn: AsyncConnection, *steps: NewStep) -> None:
+    for repeatable in {step.repeatable for step in steps}:
+        statement = upsert(conn, actions)
+        if repeatable:
+            due = statement.excluded.due_at
+            again = {
+                "state": statement.excluded.state,
+                "generation": actions.c.generation + 1,
+                "attempts": 0,
+                "due_at": case(
+                    (_IS_PENDING & (actions.c.due_at < due), actions.c.due_at), else_=due
+                ),
+            }
+            statement = statement.on_conflict_do_update(index_elements=["key"], set_=again)
+        else:
+            statement = statement.on_conflict_do_nothing(index_elements=["key"])
+        await conn.execute(statement, [_row(s) for s in steps if s.repeatable == repeatable])
+
+
+def _row(step: NewStep) -> dict[str, Any]:
+    copied = ("key", "community", "kind", "case_id", "details", "author", "automatic")
+    return {
+        **{name: getattr(step, name) for name in copied},
+        "platform": step.community.platform,
+        "lane": f"{step.community}:{step.lane}",
+        "state": StepState.PENDING,
+        "due_at": clock.now() + step.delay,
+    }
+
+
+def _is_free(now: datetime) -> Any:
+    return _IS_PENDING & or_(actions.c.lease_until.is_(None), actions.c.lease_until < now)
+
+
+async def due(
+    conn: AsyncConnection, platforms: Collection[str], busy_lanes: Collection[str], limit: int
+) -> list[Row[Any]]:
+    """The `id`, `lane`, `kind` and `platform` of steps ready to run, deletions first."""
+    now = clock.now()
+    query = (
+        select(actions.c.id, actions.c.lane, actions.c.kind, actions.c.platform)
+        .where(_is_free(now), actions.c.due_at <= now, actions.c.platform.in_(platforms))
+        .where(actions.c.lane.not_in(busy_lanes))
+        .order_by(actions.c.kind != StepKind.DELETE, actions.c.id)
+        .limit(limit)
+    )
+    return list(await conn.execute(query))
+
+
+async def claim(conn: AsyncConnection, ids: Collection[int], lease: timedelta) -> dict[int, Step]:
+    now = clock.now()
+    statement = update(actions).where(actions.c.id.in_(ids), _is_free(now))
+    rows = await conn.execute(statement.values(lease_until=now + lease).returning(*_COLUMNS))
+    return {row.id: Step(*row) for row in rows}
+
+
+async def extend_leases(conn: AsyncConnection, ids: Collection[int], lease: timedelta) -> None:
+    held = update(actions).where(actions.c.id.in_(ids), actions.c.lease_until.is_not(None))
+    await conn.execute(held.values(lease_until=clock.now() + lease))
+
+
+async def finish(conn: AsyncConnection, step: Step, state: StepState, problem: str | None) -> None:
+    asked_again = actions.c.generation != step.generation
+    new_state = case((asked_again, actions.c.state), else_=literal(state, actions.c.state.type))
+    values = {"state": new_state, "problem": problem, "lease_until": None, "author": None}
+    await conn.execute(update(actions).where(actions.c.id == step.id).values(values))
+
+
+async def postpone(
+    conn: AsyncConnection, step: Step, delay: timedelta, attempts: int, problem: str
+) -> None:
+    values = {"due_at": clock.now() + delay, "attempts": attempts, "problem": problem}
+    statement = update(actions).where(actions.c.id == step.id)
+    await conn.execute(statement.values({**values, "lease_until": None}))
+
+
+async def of_case(conn: AsyncConnection, case_id: int) -> tuple[Step, ...]:
+    query = select(*_COLUMNS).where(actions.c.case_id == case_id).order_by(actions.c.id)
+    return tuple(Step(*row) for row in await conn.execute(query))
+
+
+async def count_pending(conn: AsyncConnection, *, due_by: datetime | None = None) -> int:
+    query = select(func.count()).select_from(actions).where(_IS_PENDING)
+    if due_by:
+        query = query.where(actions.c.due_at <= due_by)
+    return await conn.scalar(query) or 0
+
+
+async def delete_finished_without_case(conn: AsyncConnection) -> int:
+    statement = delete(actions).where(actions.c.case_id.is_(None), ~_IS_PENDING)
+    return (await conn.execute(statement)).rowcount

@@ -1,0 +1,1 @@
+"""What the X adapter must remember across restarts."""
