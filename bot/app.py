@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,34 +10,46 @@ from typing import Any
 
 from bot.config import Config, Secrets
 from bot.errors import UserError
-from bot.jobs import Job, every, run_jobs
+from bot.jobs import rates, retraining
+from bot.jobs.scheduler import Job, every, run_jobs
 from bot.models import active_bundle
 from bot.moderation.core import Moderation, open_moderation
 from bot.platforms.discord.client import DiscordBot
+from bot.platforms.x import service as x
+from bot.web import server as web
 from classifier import Classifier
 
 log = logging.getLogger(__name__)
 
 _DRAIN_SECONDS = 8
-Service = Coroutine[Any, Any, None]
 
 
 @dataclass(frozen=True, slots=True)
 class App:
     moderation: Moderation
-    discord: DiscordBot | None
-    services: list[asyncio.Task[None]]
+    # The process ends with any of these.
+    core: set[asyncio.Task[None]]
+    # It goes on while one of these does, so that a fault on one platform spares the other.
+    purposes: set[asyncio.Task[None]]
+    # It goes on without these.
+    extras: set[asyncio.Task[None]]
 
     async def run_until(self, stop: asyncio.Event) -> None:
-        """Return once `stop` is set, or raise what ended a service."""
+        """Return once `stop` is set and work is drained, or raise what ended the process."""
         stopping = asyncio.create_task(stop.wait())
-        waits: list[asyncio.Task[Any]] = [stopping, *self.services]
-        ended, _ = await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
-        stopping.cancel()
-        for task in ended:
-            task.result()
+        running: set[asyncio.Task[Any]] = {stopping, *self.core, *self.purposes, *self.extras}
+        while not stop.is_set():
+            ended, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+            for task in ended - {stopping}:
+                if task in self.core or (task in self.purposes and not self.purposes & running):
+                    stopping.cancel()
+                    return task.result()
+                error = task.exception()
+                trace = None if isinstance(error, UserError) else error
+                log.error("%s has stopped: %s", task.get_name(), error, exc_info=trace)
         with suppress(TimeoutError):
             await asyncio.wait_for(self.moderation.drain(), _DRAIN_SECONDS)
+        return None
 
 
 @asynccontextmanager
@@ -47,21 +59,38 @@ async def start_app(
     config_path: Path | None = None,
     classifier: Classifier | None = None,
 ) -> AsyncIterator[App]:
-    token = secrets.get("DISCORD_TOKEN")
-    if not token:
+    """Start each service whose secret is set. A `classifier` that is passed in is never swapped."""
+    if not any(map(secrets.get, ("DISCORD_TOKEN", "X_BEARER_TOKEN", "HATESCREEN_API_KEY"))):
         raise UserError(
-            "DISCORD_TOKEN is not set. Put your bot's token in .env (`hatescreen init` writes "
-            "one) or in the environment; `hatescreen demo` needs none."
+            "No token is set. Put DISCORD_TOKEN (or X_BEARER_TOKEN) in .env, which "
+            "`hatescreen init` writes, or in the environment. `hatescreen demo` needs none."
         )
-    classifier = classifier or Classifier.load(active_bundle(config))
-    async with open_moderation(config, secrets, classifier) as moderation:
-        discord = DiscordBot(config, moderation)
-        jobs = [Job("upkeep", every(minutes=1), moderation.upkeep)]
-        services = [moderation.run(), run_jobs(moderation.db, jobs), discord.serve(token)]
-        tasks = [asyncio.create_task(service) for service in services]
+    model = classifier or Classifier.load(active_bundle(config))
+    async with open_moderation(config, secrets, model) as moderation:
+        jobs = [
+            Job("upkeep", every(minutes=1), moderation.upkeep),
+            *rates.jobs(moderation),
+            *retraining.jobs(config, config_path),
+        ]
+        start = asyncio.create_task
+        core = {start(moderation.run()), start(run_jobs(moderation.db, jobs))}
+        if classifier is None:
+            core.add(start(retraining.follow_active_model(config, moderation.judge)))
+
+        platforms = set()
+        discord = None
+        if token := secrets.get("DISCORD_TOKEN"):
+            discord = DiscordBot(config, moderation)
+            platforms.add(start(discord.serve(token), name="Discord"))
+        if secrets.get("X_BEARER_TOKEN"):
+            platforms.add(start(x.serve(config, secrets, moderation), name="X"))
+        site = {start(web.serve(config, secrets, moderation, discord), name="The web server")}
+
         try:
-            yield App(moderation, discord, tasks)
+            yield App(moderation, core, platforms or site, site if platforms else set())
         finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            # The worker goes first, so that no call is made on a closed connection.
+            for tasks in (core, platforms | site):
+                for task in tasks:
+                    task.cancel()
+                await asyncio.gather(*tasks, return_exceptions=True)

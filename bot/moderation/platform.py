@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Protocol
 
-from bot.domain.case import Case, Posted, Raid, RaidTally
+from bot.domain.case import Case, Posted, Raid, RaidTally, Visibility
 from bot.domain.community import Community
+from bot.domain.message import CommunityId
 from bot.domain.step import Announcement, CaseFile, Notice
 
 
@@ -50,3 +51,11 @@ class Platform(Protocol):
         """Post the raid's alert, or bring `raid.alert` up to date."""
 
     async def announce(self, announcement: Announcement, community: Community) -> None: ...
+
+
+class Directory(Protocol):
+    async def moderator_view(self, community: CommunityId, member_id: str) -> Visibility | None:
+        """What this moderator can read right now; None means everything.
+
+        Raises UserError if they are not a moderator there, or if that cannot be checked.
+        """

@@ -6,7 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
+from typing import Any
 
+from sqlalchemy import Row
 from sqlalchemy.exc import OperationalError
 
 from bot import clock
@@ -74,7 +76,7 @@ class ActionWorker:
         platforms = dict(self.platforms)
         async with self._db.read() as conn:
             due = await actions.due(conn, platforms, list(self._running), _LOOK_AHEAD)
-        chosen = defaultdict(list)
+        chosen: dict[str, list[Row[Any]]] = defaultdict(list)
         for row in due:
             group = chosen.get(row.lane)
             if row.kind is StepKind.DELETE:
