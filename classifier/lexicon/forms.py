@@ -1,56 +1,90 @@
-"""Words made from the terms: respellings ("biitch", "muthaphukka") and compounds ("shitgoblin")."""
+"""Words made from the terms: inflections, respellings ("biitchez") and compounds ("shitgoblin")."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from classifier.lexicon.term import Term
-from classifier.normalise.english import english, rank
+from classifier.normalise.english import COMMON, english, rank
+from classifier.normalise.glyphs import FROM_LEET
 from classifier.normalise.vocabulary import LONGEST_WORD
 
-_SOUNDS = {"ph": "f", "ck": "kk", "cc": "kk", "q": "k", "z": "s", "v": "u", "y": "i"}
+_SOUNDS = {"ph": "f", "ck": "kk", "ch": "ch", "c": "k", "q": "k", "z": "s", "v": "u", "y": "i"}
 _SOUND = re.compile("|".join(_SOUNDS))
 _SLURRED_ENDING = re.compile(r"(?<=..[^aeiou])(?:ah?|uh|[aiou]r)(?=s?$)|(?<=...in)g$")
+# It has more spellings than can be listed.
+_MOTHERFUCKER = re.compile(
+    r"m[aou]{0,2}(?:th|dd?|v|h)[aeou]?[hr]?(?:f|ph)[aouv]{0,2}(?:c?k|c{2}|q|g{2})"
+)
 _REPEAT = re.compile(r"(.)\1+")
+_INFLECTIONS = ("s", "z", "es", "ez", "ed", "er", "ers", "ing", "in", "ish", "ism")
 # Shorter terms sound like too many names and foreign words.
 _SHORTEST_RESPELT = 6
-_PART_RANK = 12_000
+# The rank below which a word of this length may be half of a compound.
+_PART_RANKS = {1: 5, 2: 60, 3: 1000}
+_MOST_PARTS = 4
+_PLAIN_VOWELS = str.maketrans("vy", "ui")
 
 
 class Forms:
     def __init__(self, terms: Mapping[str, Term], lists: Mapping[str, Sequence[str]]) -> None:
         self._terms = terms
         self._roots = frozenset(lists["roots"])
+        self._leaders = frozenset(lists["leaders"])
         self._endings = frozenset(lists["endings"])
-        self._partners = frozenset(lists["partners"])
+        self._partners = frozenset([*lists["partners"], *lists["doers"], *lists["nouns"]])
         self._unmistakable = re.compile("|".join(lists["unmistakable"]))
-        self._stems = {
-            stem: terms[min((word for word in terms if word.startswith(stem)), key=len)]
-            for stem in lists["unmistakable"]
-        }
         self._by_sound: dict[str, list[str]] = {}
         for word in terms:
-            if len(word) >= _SHORTEST_RESPELT or word in self._roots or word in self._stems:
+            if len(word) >= _SHORTEST_RESPELT or word in self._roots or self.is_unmistakable(word):
                 self._by_sound.setdefault(_sound(word), []).append(word)
         self._parts = {word for word in terms if len(word) > 2}
         self._openings = {word[:3] for word in self._parts}
         self._remembered = lru_cache(maxsize=50_000)(self._derive)
 
     def term_of(self, word: str) -> Term | None:
+        """The term from which a word outside the dictionary is made."""
         if word in english() or not word.isascii():
             return None
         return self._remembered(word) if len(word) <= LONGEST_WORD else self._inside(word)
 
+    def is_unmistakable(self, word: str) -> bool:
+        return bool(self._unmistakable.search(word)) and "snigger" not in word
+
     def _derive(self, word: str) -> Term | None:
-        word = word.strip("0123456789")
+        if word.isalpha():
+            return self._from_letters(word)
+        if sum(map(str.isalpha, word)) < 4:
+            return None
+        # Digits may be a user name's number, or letters.
+        unnumbered, letters = word.strip("0123456789"), word.translate(FROM_LEET)
+        return self._from_letters(unnumbered) or self._from_letters(letters)
+
+    def _from_letters(self, word: str) -> Term | None:
         if len(word) < 4 or (word in english() and word not in self._terms):
             return None
+        if _MOTHERFUCKER.match(word):
+            return self._terms["motherfucker"]
         return (
             self._terms.get(word)
             or self._respelt(word)
             or self._compound(word)
             or self._inside(word)
+            or next(filter(None, map(self._terms.get, self._uninflected(word))), None)
+            or self._compound(word.replace("ph", "f").translate(_PLAIN_VOWELS))
         )
+
+    def _uninflected(self, word: str) -> Iterator[str]:
+        for ending in _INFLECTIONS:
+            stem = word.removesuffix(ending)
+            if stem == word:
+                continue
+            if len(stem) > 4 or (len(stem) > 2 and ending == "z"):
+                yield stem
+            if len(stem) > 4 and stem[-1] == stem[-2]:
+                yield stem[:-1]
+            if len(stem) > 6:
+                yield from (stem + "e", stem + "er")
 
     def _respelt(self, word: str) -> Term | None:
         for listed in self._by_sound.get(_sound(word), ()):
@@ -61,7 +95,7 @@ class Forms:
 
     def _inside(self, word: str) -> Term | None:
         found = self._unmistakable.search(word)
-        return self._stems[found[0]] if found and "snigger" not in word else None
+        return self._terms[found[0]] if found and self.is_unmistakable(word) else None
 
     def _compound(self, word: str) -> Term | None:
         found = [
@@ -70,28 +104,37 @@ class Forms:
             if word[start : start + 3] in self._openings
             for end in range(len(word), start + 2, -1)
             if (part := word[start:end]) in self._parts
-            and self._fits(word[:start], part, ending=False)
-            and self._fits(word[end:], part, ending=True)
+            and self._fits(word[:start], part, follows=False)
+            and self._fits(word[end:], part, follows=True)
         ]
         worst = max(found, key=lambda part: (self._terms[part].severity, len(part)), default="")
         return self._terms.get(worst)
 
-    def _fits(self, rest: str, term: str, *, ending: bool, pieces: int = 3) -> bool:
+    def _fits(self, rest: str, term: str, *, follows: bool, parts: int = _MOST_PARTS) -> bool:
         """Whether what stands on one side of a term is made of parts that go with it."""
-        is_root = term in self._roots
-        if not rest or (ending and is_root and rest in self._endings):
+        if not rest or (follows and term in self._roots and rest in self._endings):
             return True
-        for cut in range(len(rest), 1, -1) if pieces else ():
-            piece, after = rest[:cut], rest[cut:]
-            if (
-                piece in self._partners
-                or (piece in self._parts and (len(piece) > 3 or piece == "ass"))
-                or (is_root and rank(piece) < (_PART_RANK if cut > 3 else 1000 if cut > 2 else 60))
-            ) and (
-                (ending and after in ("s", "z", "es", "ed", "er", "ers", "ing", "in"))
-                or self._fits(after, term, ending=ending, pieces=pieces - 1)
-            ):
-                return True
+        # A lone "a" is a word only after others: "sonofawhore", but not "Atwater".
+        if parts == 0 or (len(rest) == 1 and parts == _MOST_PARTS):
+            return False
+        return any(
+            self._goes_with(rest[:cut], term, follows=follows)
+            and (
+                (follows and rest[cut:] in _INFLECTIONS)
+                or self._fits(rest[cut:], term, follows=follows, parts=parts - 1)
+            )
+            for cut in range(len(rest), 0, -1)
+        )
+
+    def _goes_with(self, part: str, term: str, *, follows: bool) -> bool:
+        if part in self._partners or (part in self._parts and (len(part) > 3 or part == "ass")):
+            return True
+        # Before a vowel, a leader is mostly the first syllable of another word: "assunto".
+        leads = follows and term in self._leaders and len(part) > 3 and part[0] not in "aeiou"
+        if term in self._roots and len(part) > 4:
+            return part in english()
+        if leads or term in self._roots or len(term) > 6:
+            return rank(part) < _PART_RANKS.get(len(part), COMMON)
         return False
 
 

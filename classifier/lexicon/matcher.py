@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from classifier.lexicon.term import Term
 from classifier.lexicon.tokens import Token, tokenise, units
 from classifier.normalise import Normalised, Vocabulary, normalise
+from classifier.normalise.broken import may_hold_halves
 from classifier.normalise.english import english, plural, rank
 from classifier.verdict import Match
 
@@ -70,7 +71,9 @@ class Lexicon:
 
     def find(self, normalised: Normalised) -> tuple[Match, ...]:
         """The terms in the text, in order, with offsets into the text as typed."""
-        if normalised.suspect and self._keywords:
+        if not self._keywords:
+            return ()
+        if normalised.suspect or may_hold_halves(normalised.text, self._vocabulary):
             # The first reading knew nothing of these terms.
             normalised = normalise(normalised.typed, self._vocabulary)
         if self._keywords.isdisjoint(units(normalised.text)):

@@ -10,7 +10,7 @@ from classifier.lexicon.matcher import Lexicon
 from classifier.lexicon.term import Term
 from classifier.lexicon.tokens import Token, tokenise, units
 from classifier.normalise import Normalised
-from classifier.normalise.english import COMMON, TERM_FILE, english, rank, read_lists
+from classifier.normalise.english import COMMON, FREQUENT, TERM_FILE, english, rank, read_lists
 from classifier.verdict import Category, Match, Severity
 
 _DATA = TERM_FILE.parent
@@ -34,13 +34,23 @@ def shipped_terms() -> Iterator[Term]:
                 yield Term(word, Category(category), Severity[severity.upper()])
 
 
+def _crude_pairs(forms: dict[str, list[str]]) -> Iterator[Term]:
+    for part in forms["body_parts"]:
+        for word in (
+            *(f"{part} {doer}" for doer in forms["doers"]),
+            *(part + noun for noun in forms["nouns"] if part + noun not in english()),
+        ):
+            yield Term(word, Category.OTHER, Severity.MILD)
+
+
 class _Shipped(Lexicon):
     def __init__(self) -> None:
         allowed = read_lists(_DATA / "allowed.toml")
-        super().__init__(shipped_terms(), allowed["phrases"])
+        forms = read_lists(_DATA / "forms.toml")
+        super().__init__([*_crude_pairs(forms), *shipped_terms()], allowed["phrases"])
         words = {key[0]: term for key, term in self._terms.values.items() if len(key) == 1}
         self._words = words
-        self._forms = Forms(words, read_lists(_DATA / "forms.toml"))
+        self._forms = Forms(words, forms)
         self._names = frozenset(allowed["names"])
         self._languages = {
             name: (frozenset(lists["markers"]), frozenset(lists.get("harmless", ())))
@@ -76,13 +86,18 @@ class _Shipped(Lexicon):
         likelier = [name for name, score in scores.items() if score > scores["english"]]
         # Related languages share markers, so the runners-up count too.
         best = [name for name in likelier if 2 * scores[name] >= max(scores.values())]
+        if max(scores.values()) < 2 and all(
+            rank(word) < FREQUENT or self._words.get(word) or not word.isalpha() for word in words
+        ):
+            return None  # One marker that is also English, as "hat" is, proves nothing.
         return frozenset().union(*(self._languages[name][1] for name in best)) if best else None
 
     def _is_foreign(self, token: Token, match: Match, harmless: frozenset[str]) -> bool:
         if token.text in harmless:
             return True
-        # Swedish "slutspel" is not built from an English word.
-        return token.text not in self._words and match.term in harmless
+        # Italian "puzzi" and Swedish "slutspel" are not made from English words.
+        is_derived = token.text not in self._words and " " not in match.term
+        return is_derived and not self._forms.is_unmistakable(token.text)
 
 
 def _key_positions(typed: str) -> set[int]:

@@ -22,15 +22,21 @@ def join_broken(draft: Normalised, vocabulary: Vocabulary) -> None:
 
 def join_halves(draft: Normalised, vocabulary: Vocabulary) -> None:
     """Mend words cut by a space, in text that is already in lower case."""
-    pieces = _PIECE.findall(draft.text)
-    if not vocabulary.likely.keys().isdisjoint(map(add, pieces, pieces[1:])):
+    if may_hold_halves(draft.text, vocabulary):
         draft.apply(_halves(draft.text, vocabulary))
+
+
+def may_hold_halves(text: str, vocabulary: Vocabulary) -> bool:
+    pieces = _PIECE.findall(text)
+    return not vocabulary.likely.keys().isdisjoint(map(add, pieces, pieces[1:]))
 
 
 def _mend(broken: str, vocabulary: Vocabulary) -> str:
     pieces = _PIECE.findall(broken)
     joined = "".join(pieces)
-    if len(joined) < 4 or sum(map(str.isalpha, joined)) < 3 or _are_words(pieces):
+    if len(joined) < 4 or sum(map(str.isalpha, joined)) < 3:
+        return broken
+    if min(map(len, pieces)) > 1 and _are_words(pieces):
         return broken
     return vocabulary.read_sought(joined) or broken
 

@@ -9,7 +9,7 @@ from anyascii import anyascii
 LEET = {
     "0": "o", "1": "il", "2": "z", "3": "e", "4": "a", "5": "s", "6": "gb", "7": "t", "8": "b",
     "9": "g", "@": "a", "$": "s", "!": "il", "|": "il", "+": "t", "€": "e", "£": "el", "¢": "c",
-    "¡": "i", "§": "s", "¥": "y",
+    "¡": "i", "§": "s", "¥": "y", "©": "c",
 }  # fmt: skip
 FROM_LEET = str.maketrans({glyph: letters[0] for glyph, letters in LEET.items()})
 MASKS = "*#%"

@@ -6,7 +6,7 @@ from classifier.normalise.english import FREQUENT, rank
 from classifier.normalise.rewrite import Normalised
 from classifier.normalise.vocabulary import Vocabulary
 
-_SIGN_OF_MARKUP = re.compile(r"[<@/\\|~`*]|__|[wW]{3}\.")
+_SIGN_OF_MARKUP = re.compile(r"[<@/\\|~`*_.](?:(?<![_.])|(?<=__)|(?<=[wW]{3}\.))")
 _CUSTOM_EMOJI = re.compile(r"<a?:(\w{1,32}):\d{1,20}>")
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+(?:\d[a-z]+)*|[A-Z]+(?![a-z])")
 _DISCORD_MENTION = re.compile(r"<(?:@[!&]?|#|t:)\d{1,20}(?::[a-zA-Z])?>")

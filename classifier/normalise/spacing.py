@@ -15,6 +15,7 @@ _GAP = r"[\s._*/\\,~+=|·•:-]"
 _RUN = re.compile(
     rf"(?<![^\W_])(?<![@$])(?<!\w'){_GLYPH}(?:{_GAP}{{1,5}}+{_GLYPH}(?![^\W_]|[@$])){{2,}}+"
 )
+_SIGN = re.compile(rf"{_GAP}[\w@$!]{_GAP}{{1,5}}+[\w@$!](?![^\W_])")
 _NOT_GAP = re.compile(r"[^\W_]|[@$!]")
 
 _LONGEST_SEGMENT = 14
@@ -26,11 +27,10 @@ _Glyphs = list[re.Match[str]]
 
 
 def join_spaced(draft: Normalised, vocabulary: Vocabulary) -> None:
-    found = list(_RUN.finditer(draft.text))
-    if not found:
+    if not _SIGN.search(draft.text):
         return
     draft.suspect = True
-    runs = [list(_NOT_GAP.finditer(draft.text, *run.span())) for run in found]
+    runs = [list(_NOT_GAP.finditer(draft.text, *run.span())) for run in _RUN.finditer(draft.text)]
     runs = [run for run in runs if 3 * sum(glyph[0].isalpha() for glyph in run) >= len(run)]
     readings = [
         [word for group in _groups(run) for word in _read(group, vocabulary)] for run in runs

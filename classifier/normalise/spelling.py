@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import lru_cache
 from itertools import combinations
 
-from classifier.normalise.english import BASIC, FREQUENT, rank
+from classifier.normalise.english import BASIC, FREQUENT, english, rank
 from classifier.normalise.glyphs import FROM_LEET, LEET, MASKS
 from classifier.normalise.rewrite import Edit, Normalised
 from classifier.normalise.vocabulary import LONGEST_WORD, Vocabulary
@@ -18,9 +18,12 @@ _STAND_INS = {"v": "u", "l": "i", "x": "*"}
 _STAND_IN = re.compile(rf"(?<={_CONSONANT})[vlx](?={_CONSONANT})(?!y)", re.IGNORECASE)
 _STRETCH = re.compile(r"([^\W\d_])\1\1+", re.IGNORECASE)
 _STRETCHED_GLYPH = re.compile(r"([^*#%])\1\1+", re.IGNORECASE)
+# It starts with a set of characters, which makes a search several times quicker.
 _SIGN = re.compile(
-    rf"[\d{_SYMBOLS}](?<!!)|!\w|[a-z]I|(?i:([^\W\d_])\1\1|{_CONSONANT}[vlx]{_CONSONANT}(?<!y))"
+    rf"[0-9{_SYMBOLS}Ivlx]"
+    rf"(?:(?<![!Ivlx])|(?<=!)\w|(?<=[a-z]I)|(?<={_CONSONANT}[vlx]){_CONSONANT}(?<!y))"
 )
+_TRIPLE = re.compile(r"(\w)\1\1")
 _TOKEN = re.compile(f"{_GLYPH}+")
 _BETWEEN_LETTERS = re.compile(r"[^\W\d_][\W\d]+[^\W\d_]")
 _SYMBOL_INSIDE = re.compile(r"(?<=[^\W\d_])\W+(?=[^\W\d_])")
@@ -38,13 +41,14 @@ class _Proof(IntEnum):
 
 
 def respell(draft: Normalised, vocabulary: Vocabulary) -> None:
-    if not _SIGN.search(draft.text):
+    if not _may_be_respelt(draft.text):
         return
     draft.suspect = True
+    known = english()
     read: list[tuple[Edit, _Proof]] = []
     for found in _TOKEN.finditer(draft.text):
         token = found[0]
-        if token.isalpha() and not _SIGN.search(token):
+        if token.lower() in known or (token.isalpha() and not _may_be_respelt(token)):
             continue
         reader = _remembered if len(token) <= LONGEST_WORD else _read_token
         if reading := reader(token, vocabulary):
@@ -62,7 +66,12 @@ def respell(draft: Normalised, vocabulary: Vocabulary) -> None:
 
 def shorten_stretches(draft: Normalised) -> None:
     """What is still stretched is no known word. A word of one letter ("www") is not stretched."""
-    draft.replace(_STRETCH, lambda found: found[0] if _is_whole_word(found) else found[1] * 2)
+    if _TRIPLE.search(draft.text):
+        draft.replace(_STRETCH, lambda found: found[0] if _is_whole_word(found) else found[1] * 2)
+
+
+def _may_be_respelt(text: str) -> bool:
+    return bool(_SIGN.search(text) or _TRIPLE.search(text.lower()))
 
 
 def _is_whole_word(found: re.Match[str]) -> bool:
@@ -117,7 +126,7 @@ def _read_stretched(token: str, vocabulary: Vocabulary) -> str | None:
         return None
     spellings = (
         "".join(part * 2 if index in doubled else part for index, part in enumerate(parts))
-        for count in range(3)
+        for count in range(3 if token.isalpha() else 2)
         for doubled in combinations(stretches, count)
     )
     words = [
@@ -147,6 +156,9 @@ def _read_masked(token: str, vocabulary: Vocabulary) -> str | None:
             return None
         inside = any(mask in stem for mask in MASKS)
         return vocabulary.read(token) if inside else vocabulary.read_likely(token)
+    if len(token) == 3:  # As often a product as a word.
+        word = vocabulary.read(token)
+        return word if word and (word in vocabulary.sought or rank(word) < FREQUENT) else None
     return (
         vocabulary.read(token)
         or vocabulary.read_sought(bare)
@@ -175,9 +187,11 @@ def _read_leet(token: str, vocabulary: Vocabulary) -> tuple[str, _Proof] | None:
     )
     letters = sum(map(str.isalpha, token))
     if not word:
-        return (token.translate(FROM_LEET), _Proof.CHANCE) if letters > 1 else None
-    # Codes and names have digits at their ends: "win7", "4chan".
-    is_numbered = token.rstrip("0123456789").lower() in vocabulary and token[-1] not in "03"
+        plain = token.lower().translate(FROM_LEET)
+        if letters > 2 and not token.lower().startswith(vocabulary.opening(plain)):
+            return plain, _Proof.FULL
+        return (plain, _Proof.CHANCE) if letters > 1 else None
+    is_numbered = _is_numbered(token, vocabulary)
     if word in vocabulary.sought:
         return word, _Proof.SOME if is_numbered and letters < 3 else _Proof.FULL
     if _BETWEEN_LETTERS.search(token) and (len(word) > 3 or rank(word) < FREQUENT):
@@ -186,6 +200,12 @@ def _read_leet(token: str, vocabulary: Vocabulary) -> tuple[str, _Proof] | None:
         return word, _Proof.FULL if sum(map(str.isdigit, token)) > 1 else _Proof.SOME
     likely = letters > 1 and rank(word) < FREQUENT and not is_numbered
     return word, _Proof.SOME if likely else _Proof.NONE
+
+
+def _is_numbered(token: str, vocabulary: Vocabulary) -> bool:
+    """Like "win7" or "top5". A last 0 or 3 is more often a vowel."""
+    stem = token.rstrip("0123456789").lower()
+    return len(stem) > 2 and stem in vocabulary and token[-1] not in "03"
 
 
 def _is_vague(half: str) -> bool:
