@@ -12,7 +12,7 @@ from classifier.normalise.rewrite import Edit, Normalised
 
 _RIGHT_TO_LEFT = re.compile("\u202e([^\u202c\n]*+)")
 _UNUSUAL = re.compile(r"[^\t-\r -~]+")
-_PLAIN = dict(zip("‘’“”–—‐‑\u2800", "''\"\"---- ", strict=True))
+_PLAIN = dict(zip("´‘’“”–—‐‑\u2800", "'''\"\"---- ", strict=True))
 # Blank fillers, variation selectors, and the combining marks that belong to no one script.
 _DECORATION = re.compile(
     "[\u0300-\u036f\u0483-\u0489\u115f\u1160\u17b4\u17b5\u180b-\u180f\u1ab0-\u1aff\u1dc0-\u1dff"

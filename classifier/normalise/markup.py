@@ -21,7 +21,7 @@ _LINK = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_HANDLE = re.compile(r"(?<![\w@$*!])@(\w++)(?![@$*]|[!|]\w)")
+_HANDLE = re.compile(r"(?<![\w@$])(?<!\w[*!])@(\w++)(?![@$]|[*!|]++\w)")
 _ESCAPE = re.compile(r"\\(?=[*_~|`])")
 _SPOILER = re.compile(r"\|\|")
 _FORMATTING = re.compile(r"~~|`+")

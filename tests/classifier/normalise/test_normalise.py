@@ -21,6 +21,7 @@ from training.disguises import DISGUISES
         ("🏳️‍🌈 🇮🇹🇪🇸", ":rainbow flag: :italy: :spain:"),
         ("<:pepeLaugh:123> <a:cat_jam:4>", ":pepe laugh: :cat jam:"),
         ("café İstanbul", "cafe istanbul"),
+        ("*@sam waves* can´t", "* waves* can't"),
         ("a\ud800b\x00c", "abc"),
         ("", ""),
     ],
