@@ -1,0 +1,100 @@
+"""A community's rates and suggestion, from the database, as far as one reader may see them.
+
+Counters file a thread under its channel, so visibility goes by channel.
+"""
+
+import asyncio
+from datetime import UTC, date, datetime, time, timedelta
+
+from bot import clock
+from bot.domain.case import Status, Visibility
+from bot.domain.community import Community
+from bot.domain.message import CommunityId
+from bot.domain.rates import Labelled, Rates, Report, Suggestion
+from bot.moderation.rates import adapt
+from bot.moderation.rates.estimate import Estimator
+from bot.moderation.rates.evidence import gather
+from bot.store import rates as store
+from bot.store.engine import Database
+from classifier import Classifier
+
+DAYS = 30
+# Labels are scarce, so calibration and suggestions look further back than rates do.
+LABEL_DAYS = 180
+
+
+def _start(days: int) -> datetime:
+    """The first midnight of so many days, today among them."""
+    return datetime.combine(clock.now().date() - timedelta(days=days - 1), time(), UTC)
+
+
+async def measure(db: Database, id: CommunityId, visibility: Visibility | None = None) -> Report:
+    """Computed afresh. Nothing from a channel outside `visibility` has any part in it."""
+    since, today = _start(DAYS), clock.now().date()
+    seen = visibility and visibility.channel_ids
+    async with db.read() as conn:
+        counts = await store.messages(conn, id, since.date())
+        flags = await store.flags(conn, id, since)
+        labels = await store.labels(conn, id, since)
+        statuses = await store.flags_by_status(conn, id, since, seen)
+    if seen is not None:
+        counts = {kind: count for kind, count in counts.items() if kind.channel_id in seen}
+        labels = [each for each in labels if each.channel_id in seen]
+
+    def report() -> Report:
+        estimator = Estimator(gather(counts, flags, labels))
+        return Report(
+            today,
+            estimator.overall(),
+            estimator.channels(),
+            estimator.categories(),
+            flags=sum(statuses.values()),
+            reviewed=sum(n for status, n in statuses.items() if not status.awaits_review),
+            overturned=statuses.get(Status.OVERTURNED, 0),
+        )
+
+    return await asyncio.to_thread(report)
+
+
+async def sees_all(
+    db: Database, id: CommunityId, visibility: Visibility | None, days: int = DAYS
+) -> bool:
+    """Whether this reader can see every channel in which something was judged in those days."""
+    if visibility is None:
+        return True
+    async with db.read() as conn:
+        return await store.active_channels(conn, id, _start(days).date()) <= visibility.channel_ids
+
+
+async def latest(db: Database, id: CommunityId, visibility: Visibility | None = None) -> Report:
+    """The stored report, at most an hour old, if it is there and this reader may see it all."""
+    async with db.read() as conn:
+        stored = await store.reports(conn, id, weeks=1)
+    if stored and stored[0].day == clock.now().date() and await sees_all(db, id, visibility):
+        return stored[0]
+    return await measure(db, id, visibility)
+
+
+async def history(
+    db: Database, id: CommunityId, visibility: Visibility | None = None, days: int = 90
+) -> dict[date, Rates]:
+    """Each day's rates, oldest first. Empty if they draw on a channel hidden from this reader."""
+    if not await sees_all(db, id, visibility, days + DAYS):
+        return {}
+    async with db.read() as conn:
+        return await store.history(conn, id, _start(days).date())
+
+
+async def recent_labels(db: Database, id: CommunityId) -> list[Labelled]:
+    async with db.read() as conn:
+        return await store.labels(conn, id, _start(LABEL_DAYS))
+
+
+async def suggestion(
+    db: Database, community: Community, model: Classifier, visibility: Visibility | None = None
+) -> Suggestion | None:
+    """It rests on every channel, and so is only for those who can see them all."""
+    if not await sees_all(db, community.id, visibility, LABEL_DAYS):
+        return None
+    labels = await recent_labels(db, community.id)
+    return await asyncio.to_thread(adapt.suggest, labels, community, model.model, model.thresholds)
