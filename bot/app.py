@@ -27,6 +27,7 @@ _DRAIN_SECONDS = 8
 @dataclass(frozen=True, slots=True)
 class App:
     moderation: Moderation
+    discord: DiscordBot | None
     # The process ends with any of these.
     core: set[asyncio.Task[None]]
     # It goes on while one of these does, so that a fault on one platform spares the other.
@@ -87,7 +88,7 @@ async def start_app(
         site = {start(web.serve(config, secrets, moderation, discord), name="The web server")}
 
         try:
-            yield App(moderation, core, platforms or site, site if platforms else set())
+            yield App(moderation, discord, core, platforms or site, site if platforms else set())
         finally:
             # The worker goes first, so that no call is made on a closed connection.
             for tasks in (core, platforms | site):

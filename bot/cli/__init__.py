@@ -4,7 +4,10 @@ import importlib
 
 import click
 
-COMMANDS = ("check", "scan", "demo", "init", "run", "doctor", "export")
+COMMANDS = (
+    *("demo", "check", "scan"),
+    *("init", "run", "doctor", "dashboard", "export", "erase", "models"),
+)
 
 
 class _LazyGroup(click.Group):

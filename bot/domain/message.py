@@ -1,6 +1,7 @@
 """A platform's post, as moderation sees it."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from datetime import timedelta
 from enum import StrEnum
 from typing import NamedTuple
@@ -90,6 +91,7 @@ class Message:
     # False where the platform lets us do nothing but flag.
     actionable: bool = True
     retention: timedelta = timedelta(days=30)
+    received_at: float = field(default_factory=time.monotonic, compare=False, repr=False)
 
     @property
     def is_counted(self) -> bool:

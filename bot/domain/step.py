@@ -56,9 +56,10 @@ class Announcement(BaseModel, frozen=True, ser_json_bytes="base64", val_json_byt
 
 @dataclass(frozen=True, slots=True)
 class Details:
-    """The arguments of a step; each kind uses one."""
+    """The arguments of a step, by its kind."""
 
     notice: Notice | None = None
+    by_dm: bool = False
     until: datetime | None = None
     posted: Posted | None = None
     raid_id: int | None = None

@@ -50,24 +50,38 @@ _DEEDS = {
     Notice.OVERTURNED: ("tell the author of the overturn", "Told the author of the overturn"),
     Notice.APPEAL_DECLINED: ("answer the appeal", "Told the author that the appeal failed"),
 }
+# X lets a bot hide a reply, mute its author and answer it. Nobody is told of anything else.
+_DEEDS_ON_X = {
+    StepKind.DELETE: ("hide the reply", "Hid the reply"),
+    StepKind.RESTORE: ("unhide the reply", "Unhid the reply"),
+    StepKind.TIMEOUT: ("mute the author", "Muted the author"),
+    StepKind.LIFT: ("end this case's mute", "Ended this case's mute"),
+    Notice.WARNED: ("warn the author in a reply", "Warned the author in a reply"),
+}
+_RULINGS_ON_X = RULINGS | {Ruling.DELETE: "Hide", Ruling.TIMEOUT: "Mute"}
+
+
+def ruling_name(ruling: Ruling, case: Case) -> str:
+    return (_RULINGS_ON_X if case.community.platform == "x" else RULINGS)[ruling]
 
 
 def deeds(file: CaseFile) -> list[str]:
     """What was done, would have been done, or could not be done, a line each."""
     lines = [line for step in file.steps if (line := _deed(step))]
     case = file.case
-    if not lines and case.action.harshness > Action.REVIEW.harshness:
-        lines.append(f"Flagged only: the policy says {case.action}, which was not open to the bot.")
+    if not case.actionable and case.action.harshness > Action.REVIEW.harshness:
+        lines.append("Flagged only: a bot can act only on replies to its own account, given keys.")
     if case.raid_id is not None:
-        lines.append("Part of a raid, so no notice was sent.")
+        lines.append("Part of a raid, in which authors get no notice.")
     return lines or ["Sent for review only."]
 
 
 def _deed(step: Step) -> str | None:
-    wording = _DEEDS.get(step.details.notice or step.kind)
+    known = _DEEDS_ON_X if step.community.platform == "x" else _DEEDS
+    wording = known.get(step.details.notice or step.kind)
     if wording is None or step.state is StepState.CANCELLED:
         return None
-    verb, done = wording
+    verb, done = (f"{words} by DM" if step.details.by_dm else words for words in wording)
     if step.state is StepState.DONE:
         return f"{done}."
     if step.state is StepState.SIMULATED:

@@ -17,6 +17,7 @@ def _cost(message: Message) -> int:
 
 class Inbox:
     def __init__(self, capacity: int = CAPACITY) -> None:
+        self.dropped_total = 0
         self._capacity = capacity
         self._queues: dict[CommunityId, deque[Message]] = {}
         self._loads: Counter[CommunityId] = Counter()
@@ -36,6 +37,7 @@ class Inbox:
             [(busiest, _)] = self._loads.most_common(1)
             self._pop(busiest)
             self._dropped[busiest] += 1
+            self.dropped_total += 1
         self._filled.set()
 
     async def take(self) -> list[Message]:

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot import clock
-from bot.domain.case import Case, EventKind, Evidence, Trigger
+from bot.domain.case import Case, EventKind, Evidence, Status, Trigger
 from bot.domain.counts import worst_word
 from bot.domain.message import Message, Source
 from bot.domain.step import Notice
@@ -25,7 +25,10 @@ async def record(conn: AsyncConnection, judgement: Judgement) -> Case | None:
     if judgement.decision.action is Action.NONE:
         return await _sample(conn, judgement)
     earlier, is_same_text = await earlier_case(conn, judgement)
-    if earlier and is_same_text:
+    # Where an edit is a new post, it must be dealt with afresh even if its text is the same.
+    message = judgement.message
+    is_new_post = earlier and message.is_edit and earlier.message_id != message.id
+    if earlier and is_same_text and (not is_new_post or earlier.status is Status.OVERTURNED):
         return None
     if earlier and earlier.status.awaits_review and earlier.evidence and earlier.trigger.is_policy:
         case = await _amend(conn, earlier, judgement)
@@ -99,7 +102,7 @@ async def _amend(conn: AsyncConnection, case: Case, judgement: Judgement) -> Cas
     message = judgement.message
     new = (judgement.decision.action.harshness, judgement.verdict.hate)
     is_new_post = message.id != case.message_id
-    if new < (case.action.harshness, case.hate) and not is_new_post:
+    if new <= (case.action.harshness, case.hate) and not is_new_post:
         await cases.change(conn, case.id, text_key=_text_key(judgement))
         return None
     await cases.add_event(conn, case, EventKind.EDITED, note=case.evidence.whole_text)
@@ -116,10 +119,12 @@ async def _queue_first_steps(
     first = []
     if case.action is Action.DELETE and case.can_delete:
         first.append(steps.delete(case, automatic=True))
-    elif case.action is Action.WARN and case.actionable and judgement.community.settings.notices:
+    elif case.action is Action.WARN and case.actionable:
         was_warned = earlier and earlier.id == case.id and earlier.action is Action.WARN
         if case.raid_id is None and not was_warned:
-            first.append(steps.notice(case, Notice.WARNED, automatic=True))
+            first += steps.notices(
+                case, Notice.WARNED, judgement.community.settings, automatic=True
+            )
     await actions.queue(conn, *first, *steps.card(case, after=first))
 
 

@@ -11,7 +11,7 @@ from bot.domain.message import Message, Part
 from bot.moderation.own_words import find_words
 from bot.moderation.policy import Decision, Words, decide
 from classifier import Classifier
-from classifier.verdict import Verdict
+from classifier.verdict import Action, Verdict
 
 T = TypeVar("T")
 
@@ -59,10 +59,16 @@ def _judge(classifier: Classifier, batch: Sequence[tuple[Message, Community]]) -
     return [
         max(
             (_judge_part(message, community, part, verdicts[part.text]) for part in message.parts),
-            key=lambda judgement: (judgement.decision.action.harshness, judgement.verdict.hate),
+            key=_badness,
         )
         for message, community in batch
     ]
+
+
+def _badness(judgement: Judgement) -> tuple[int, bool, float]:
+    action, verdict = judgement.decision.action, judgement.verdict
+    # A message that is let through still counts as profane if any part of it is.
+    return action.harshness, action is Action.NONE and verdict.profane, verdict.hate
 
 
 def _judge_part(message: Message, community: Community, part: Part, verdict: Verdict) -> Judgement:

@@ -73,7 +73,7 @@ class Performer:
             case StepKind.LIFT, [case] if details.until:
                 await platform.lift_timeout(case, details.until)
             case StepKind.NOTICE, [case] if details.notice:
-                return await platform.notify(case, details.notice, community)
+                return await platform.notify(case, details.notice, community, by_dm=details.by_dm)
             case StepKind.CARD, [case]:
                 return await platform.show_card(await self._files.open(case), community)
             case StepKind.RETRACT, _ if details.posted:
@@ -124,8 +124,10 @@ async def _follow_ups(
         if case.status is not Status.OVERTURNED:
             # A moderator's ruling has made its strike already.
             follow = await strike(conn, case, community.settings) if step.automatic else []
-            if community.settings.notices and case.raid_id is None:
-                follow.append(steps.notice(case, Notice.REMOVED, automatic=step.automatic))
+            if case.raid_id is None:
+                follow += steps.notices(
+                    case, Notice.REMOVED, community.settings, automatic=step.automatic
+                )
             return follow
     return []
 

@@ -39,7 +39,9 @@ class Platform(Protocol):
     async def lift_timeout(self, case: Case, until: datetime) -> None:
         """Lift the timeout that ends at `until`, and no other."""
 
-    async def notify(self, case: Case, notice: Notice, community: Community) -> Posted | None:
+    async def notify(
+        self, case: Case, notice: Notice, community: Community, *, by_dm: bool
+    ) -> Posted | None:
         """Tell the author. A message that is returned is retracted after a while."""
 
     async def retract(self, posted: Posted) -> None: ...

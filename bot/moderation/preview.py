@@ -1,8 +1,9 @@
 """What other settings would have done to past traffic, from cases and counters."""
 
+import asyncio
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 from bot import clock
 from bot.domain.case import Label, Status, Visibility
@@ -40,16 +41,29 @@ class Effect:
 
 
 async def recall(
-    db: Database, community: Community, defaults: Thresholds, visibility: Visibility | None = None
+    db: Database,
+    community: Community,
+    defaults: Thresholds,
+    visibility: Visibility | None = None,
+    days: int = DAYS,
 ) -> list[Past]:
-    """The last 30 days. Messages without a case are spread over their score band."""
-    first_day = (clock.now() - timedelta(days=DAYS)).date()
+    """The recent past. Messages without a case are spread over their score band."""
+    first_day = (clock.now() - timedelta(days=days)).date()
     async with db.read() as conn:
         counts = await counters.totals(conn, community.id, first_day)
         groups = await replay.scored_cases(
             conn, community.id, datetime.combine(first_day, time(), UTC)
         )
+    past = await asyncio.to_thread(_reconstruct, counts, groups, first_day, defaults)
+    return [each for each in past if visibility is None or visibility.covers(each.place)]
 
+
+def _reconstruct(
+    counts: dict[Cell, Count],
+    groups: list[replay.ScoredCases],
+    first_day: date,
+    defaults: Thresholds,
+) -> list[Past]:
     def verdict(cell: Cell, hate: float, offensive: float, bare_slur: bool = False) -> Verdict:
         word = (cell.category, cell.severity)
         matches = (Match("", word[0], word[1], 0, 0),) if word[0] and word[1] else ()
@@ -83,7 +97,7 @@ async def recall(
             past += [
                 Past(place, Source.MESSAGE, verdict(cell, s, offensive), share) for s in scores
             ]
-    return [each for each in past if visibility is None or visibility.covers(each.place)]
+    return past
 
 
 def _spread(band: int, mean: float) -> list[float]:

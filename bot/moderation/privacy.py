@@ -11,7 +11,7 @@ from bot import clock
 from bot.domain.case import Case, Event
 from bot.domain.message import CommunityId
 from bot.moderation import steps
-from bot.store import actions, cases, erasure, strikes
+from bot.store import actions, cases, erasure, strikes, x
 from bot.store.columns import member_key
 from bot.store.engine import Database
 
@@ -97,7 +97,9 @@ class Privacy:
 
     async def erase_message(self, platform: str, message_id: str) -> int:
         async with self._db.write() as conn:
-            found = await erasure.on_message(conn, platform, message_id)
+            # Each edit of an X post has an ID of its own.
+            ids = await x.versions_of(conn, message_id) if platform == "x" else {message_id}
+            found = [case for id in ids for case in await erasure.on_message(conn, platform, id)]
             for case in found:
                 await erasure.request(conn, case, by=clock.now())
         await self.expire()

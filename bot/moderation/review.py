@@ -174,7 +174,7 @@ async def _uphold(
         follow.append(steps.retract(case.community, case.repost))
         await cases.change(conn, case.id, repost=None)
     if before.status is Status.APPEALED:
-        follow.append(steps.notice(case, Notice.APPEAL_DECLINED, automatic=False))
+        follow += steps.notices(case, Notice.APPEAL_DECLINED, settings, automatic=False)
     return follow
 
 
@@ -194,6 +194,6 @@ async def _overturn(
     if settings.restore_on_overturn and any(step.kind is StepKind.DELETE for step in taken):
         follow.append(steps.restore(case))
     felt = any(step.kind.is_felt and step.state is StepState.DONE for step in taken)
-    if case.member and settings.notices and (felt or before.status is Status.APPEALED):
-        follow.append(steps.notice(case, Notice.OVERTURNED, automatic=False))
+    if case.member and (felt or before.status is Status.APPEALED):
+        follow += steps.notices(case, Notice.OVERTURNED, settings, automatic=False)
     return follow

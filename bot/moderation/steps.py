@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 from bot.domain.case import Case, Posted, Raid, Status
 from bot.domain.message import CommunityId
+from bot.domain.settings import Settings
 from bot.domain.step import Announcement, Details, Notice, StepKind
 from bot.store.actions import NewStep
 
@@ -21,7 +22,7 @@ def _on_case(
 ) -> NewStep:
     details = details or Details()
     return NewStep(
-        key=f"case:{case.id}:{case.revision}:{kind}:{details.notice or ''}",
+        key=f"case:{case.id}:{case.revision}:{kind}:{details.notice}:{details.by_dm}",
         community=case.community,
         kind=kind,
         lane=lane,
@@ -54,9 +55,14 @@ def lift(case: Case, until: datetime) -> NewStep:
     return replace(step, key=f"{step.key}{until.isoformat()}")
 
 
-def notice(case: Case, notice: Notice, *, automatic: bool) -> NewStep:
-    lane = f"notices:{case.place.lineage[-1]}"
-    return _on_case(case, StepKind.NOTICE, lane, automatic, Details(notice=notice))
+def notices(case: Case, notice: Notice, settings: Settings, *, automatic: bool) -> list[NewStep]:
+    """One where the message was and, if the community allows it, one by DM."""
+    ways = []
+    if settings.notices:
+        ways.append((f"notices:{case.place.lineage[-1]}", Details(notice=notice)))
+    if settings.dms and case.member:
+        ways.append(("dms", Details(notice=notice, by_dm=True)))
+    return [_on_case(case, StepKind.NOTICE, lane, automatic, details) for lane, details in ways]
 
 
 def retract(community: CommunityId, posted: Posted, delay: timedelta = timedelta()) -> NewStep:

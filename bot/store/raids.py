@@ -54,7 +54,7 @@ async def absorb(conn: AsyncConnection, raid: Raid, since: datetime) -> None:
 
 
 async def tally(conn: AsyncConnection, raid_id: int) -> RaidTally:
-    still_up = (cases.c.action == Action.DELETE) & ~cases.c.removed
+    still_up = (cases.c.action == Action.DELETE) & cases.c.actionable & ~cases.c.removed
     totals = select(
         func.count(),
         func.count(distinct(cases.c.author_key)),

@@ -32,6 +32,51 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("proof", name=op.f("pk_key_check")),
     )
     op.create_table(
+        "x_mutes",
+        sa.Column("case_id", ROW_ID, autoincrement=False, nullable=False),
+        sa.Column("until", sa.DateTime(), nullable=False),
+        sa.Column("user_key", sa.LargeBinary(), nullable=False),
+        sa.Column("user_id", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("case_id", name=op.f("pk_x_mutes")),
+    )
+    op.create_index(op.f("ix_x_mutes_user_key"), "x_mutes", ["user_key"], unique=False)
+    op.create_table(
+        "x_opt_outs",
+        sa.Column("user_key", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("user_key", name=op.f("pk_x_opt_outs")),
+    )
+    op.create_table(
+        "x_positions",
+        sa.Column("feed", sa.LargeBinary(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("post_id", sa.LargeBinary(), nullable=True),
+        sa.PrimaryKeyConstraint("feed", name=op.f("pk_x_positions")),
+    )
+    op.create_table(
+        "x_spend",
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("meter", sa.String(), nullable=False),
+        sa.Column("quantity", sa.BigInteger(), nullable=False),
+        sa.Column("microdollars", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("day", "meter", name=op.f("pk_x_spend")),
+    )
+    op.create_table(
+        "x_versions",
+        sa.Column("post_key", sa.LargeBinary(), nullable=False),
+        sa.Column("chain_key", sa.LargeBinary(), nullable=False),
+        sa.Column("post_id", sa.LargeBinary(), nullable=False),
+        sa.Column("seen_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("post_key", name=op.f("pk_x_versions")),
+    )
+    op.create_index(op.f("ix_x_versions_chain_key"), "x_versions", ["chain_key"], unique=False)
+    op.create_index(op.f("ix_x_versions_seen_at"), "x_versions", ["seen_at"], unique=False)
+    op.create_table(
+        "x_warnings",
+        sa.Column("case_id", ROW_ID, autoincrement=False, nullable=False),
+        sa.Column("post_id", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("case_id", name=op.f("pk_x_warnings")),
+    )
+    op.create_table(
         "changes",
         sa.Column("id", ROW_ID, nullable=False),
         sa.Column("community", sa.String(), nullable=False),
@@ -96,6 +141,19 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "daily_rates",
+        sa.Column("community", sa.String(), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("rates", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["community"],
+            ["communities.id"],
+            name=op.f("fk_daily_rates_community"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("community", "day", name=op.f("pk_daily_rates")),
+    )
+    op.create_table(
         "raids",
         sa.Column("id", ROW_ID, nullable=False),
         sa.Column("community", sa.String(), nullable=False),
@@ -109,6 +167,34 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_raids_community"), "raids", ["community"], unique=False)
+    op.create_table(
+        "sign_ins",
+        sa.Column("token", sa.LargeBinary(), nullable=False),
+        sa.Column("is_link", sa.Boolean(), nullable=False),
+        sa.Column("community", sa.String(), nullable=True),
+        sa.Column("person", sa.LargeBinary(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["community"],
+            ["communities.id"],
+            name=op.f("fk_sign_ins_community"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("token", name=op.f("pk_sign_ins")),
+    )
+    op.create_table(
+        "weekly_reports",
+        sa.Column("community", sa.String(), nullable=False),
+        sa.Column("monday", sa.Date(), nullable=False),
+        sa.Column("report", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["community"],
+            ["communities.id"],
+            name=op.f("fk_weekly_reports_community"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("community", "monday", name=op.f("pk_weekly_reports")),
+    )
     op.create_table(
         "cases",
         sa.Column("id", ROW_ID, nullable=False),
@@ -156,14 +242,36 @@ def upgrade() -> None:
     op.create_index(op.f("ix_cases_answered_key"), "cases", ["answered_key"], unique=False)
     op.create_index(op.f("ix_cases_author_key"), "cases", ["author_key"], unique=False)
     op.create_index(
+        op.f("ix_cases_community_category_created_at"),
+        "cases",
+        ["community", "category", "created_at"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_cases_community_channel_id_created_at"),
+        "cases",
+        ["community", "channel_id", "created_at"],
+        unique=False,
+    )
+    op.create_index(
         op.f("ix_cases_community_created_at"), "cases", ["community", "created_at"], unique=False
     )
     op.create_index(op.f("ix_cases_community_id"), "cases", ["community", "id"], unique=False)
     op.create_index(
+        op.f("ix_cases_community_status_created_at"),
+        "cases",
+        ["community", "status", "created_at"],
+        unique=False,
+    )
+    op.create_index(
         op.f("ix_cases_community_status_id"), "cases", ["community", "status", "id"], unique=False
     )
+    op.create_index(op.f("ix_cases_created_at"), "cases", ["created_at"], unique=False)
     op.create_index(op.f("ix_cases_expires_at"), "cases", ["expires_at"], unique=False)
     op.create_index(op.f("ix_cases_raid_id"), "cases", ["raid_id"], unique=False)
+    op.create_index(
+        op.f("ix_cases_status_created_at"), "cases", ["status", "created_at"], unique=False
+    )
     op.create_index(op.f("ix_cases_subject_key"), "cases", ["subject_key"], unique=False)
     op.create_table(
         "actions",

@@ -1,0 +1,1 @@
+"""A short made-up chat, replayed through the real pipeline."""
