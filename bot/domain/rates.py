@@ -96,3 +96,8 @@ class Suggestion:
     # The share of hate among the flags that it would newly act on, and the labels that say so.
     precision: Estimate
     labels: int
+
+    @property
+    def threshold(self) -> float:
+        threshold: float = getattr(self.after, self.action)
+        return threshold

@@ -1,6 +1,5 @@
 """Turn a judgement into a case and its first steps, inside the caller's transaction."""
 
-import random
 from dataclasses import replace
 from typing import Any
 
@@ -11,10 +10,9 @@ from bot.domain.case import Case, EventKind, Evidence, Status, Trigger
 from bot.domain.counts import worst_word
 from bot.domain.message import Message, Source
 from bot.domain.step import Notice
-from bot.moderation import raids, steps
+from bot.moderation import raids, sampling, steps
 from bot.moderation.judge import Judgement
 from bot.moderation.policy import Decision
-from bot.moderation.sampling import sample_chance
 from bot.store import actions, cases
 from bot.store.columns import member_key
 from classifier.verdict import Action
@@ -129,8 +127,10 @@ async def _queue_first_steps(
 
 
 async def _sample(conn: AsyncConnection, judgement: Judgement) -> Case | None:
-    chance = sample_chance(judgement.verdict, judgement.community.settings)
-    if not judgement.message.is_counted or random.random() >= chance:
+    if not judgement.message.is_counted:
+        return None
+    chance = await sampling.draw(conn, judgement.community, judgement.verdict)
+    if chance is None:
         return None
     # Reviewed by link: a clean message leaves no text and no author behind.
     private = ("author", "author_key", "answered_key", "evidence", "text_key", "expires_at")

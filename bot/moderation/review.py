@@ -129,7 +129,8 @@ class Reviews:
                 for event in await cases.history(conn, case.id)
                 if event.kind is EventKind.REPORTED
             ]
-            if person.id not in reporters and len(reporters) < _MAX_REPORTS_KEPT:
+            is_new = person.id not in reporters and len(reporters) < _MAX_REPORTS_KEPT
+            if trigger is Trigger.REPORT and is_new:
                 await cases.add_event(conn, case, EventKind.REPORTED, person)
                 await actions.queue(conn, *steps.card(case))
         self._wake_worker()

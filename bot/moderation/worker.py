@@ -61,7 +61,9 @@ class ActionWorker:
     async def is_idle(self) -> bool:
         """Whether no step is running or due."""
         async with self._db.read() as conn:
-            return not await actions.due(conn, self.platforms, (), 1) and not self._running
+            return not await actions.count_pending(
+                conn, due_by=clock.now(), platforms=self.platforms
+            )
 
     async def _renew_leases(self) -> None:
         if abs(clock.now() - self._renewed_at) < LEASE / 4:

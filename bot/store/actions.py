@@ -114,10 +114,18 @@ async def of_case(conn: AsyncConnection, case_id: int) -> tuple[Step, ...]:
     return tuple(Step(*row) for row in await conn.execute(query))
 
 
-async def count_pending(conn: AsyncConnection, *, due_by: datetime | None = None) -> int:
+async def count_pending(
+    conn: AsyncConnection,
+    *,
+    due_by: datetime | None = None,
+    platforms: Collection[str] | None = None,
+) -> int:
+    """Those in flight included."""
     query = select(func.count()).select_from(actions).where(_IS_PENDING)
     if due_by:
         query = query.where(actions.c.due_at <= due_by)
+    if platforms is not None:
+        query = query.where(actions.c.platform.in_(platforms))
     return await conn.scalar(query) or 0
 
 

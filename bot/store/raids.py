@@ -61,6 +61,6 @@ async def tally(conn: AsyncConnection, raid_id: int) -> RaidTally:
         func.count().filter(cases.c.removed),
         func.count().filter(still_up),
     ).where(cases.c.raid_id == raid_id)
-    channels = select(distinct(cases.c.channel_id)).where(cases.c.raid_id == raid_id)
+    channels = select(cases.c.channel_id).distinct().where(cases.c.raid_id == raid_id)
     total, members, removed, not_removed = (await conn.execute(totals)).one()
     return RaidTally(total, members, removed, not_removed, tuple(await conn.scalars(channels)))
