@@ -19,6 +19,9 @@ from bot.cli.common import Command, config_option
 from bot.config import load_config
 from bot.errors import UserError
 from bot.models import active_bundle
+from bot.moderation.rates import wording
+from bot.moderation.rates.estimate import Estimator
+from bot.moderation.rates.evidence import Traffic
 from bot.tables import jsonl_writer, open_table, read_table, write_table
 from classifier import Classifier
 from classifier.verdict import Action, Verdict
@@ -34,11 +37,13 @@ class Summary:
     rows: int = 0
     profane: int = 0
     actions: Counter[Action] = field(default_factory=Counter)
+    traffic: Traffic = field(default_factory=Traffic)
 
     def add(self, verdict: Verdict) -> None:
         self.rows += 1
         self.profane += verdict.profane
         self.actions[verdict.action] += 1
+        self.traffic.add(verdict)
 
     def lines(self, seconds: float) -> Iterator[str]:
         yield f"Scanned {self.rows:,} {'row' if self.rows == 1 else 'rows'} in {seconds:.1f} s."
@@ -48,6 +53,12 @@ class Summary:
         counts = {"profane": self.profane, "flagged": sum(flagged.values()), **flagged}
         for heading, count in counts.items():
             yield f"  {heading:<9}{count:>10,}{count / self.rows:>8.1%}"
+        rates = Estimator(self.traffic.evidence()).overall()
+        if rates.hate:
+            yield "Rates, with 95% intervals:"
+            for name, symbol, value, basis in wording.rows(rates):
+                yield f"  {name:<27}{symbol:<15}{value:<26}{basis}".rstrip()
+        yield wording.meaning(rates)
 
 
 @click.command("scan", cls=Command)

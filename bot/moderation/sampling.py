@@ -8,7 +8,6 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from bot import clock
 from bot.domain.community import Community
 from bot.domain.counts import band_of
-from bot.domain.settings import Settings
 from bot.store import rates as store
 from classifier.verdict import Route, Verdict
 
@@ -38,7 +37,3 @@ async def draw(conn: AsyncConnection, community: Community, verdict: Verdict) ->
 def _weight(route: Route, band: int) -> int:
     """Most hate that is missed has profanity or a raised score. One band has one weight."""
     return (5 if route is Route.SCREENED else 1) * (5 if band else 1)
-
-
-def sample_chance(verdict: Verdict, settings: Settings) -> float:
-    return settings.sample_rate

@@ -74,7 +74,7 @@ async def flags_by_status(
     query = select(cases.c.status, func.count()).where(_cases_since(community, since), _IS_FLAG)
     if channel_ids is not None:
         query = query.where(cases.c.channel_id.in_(channel_ids))
-    return dict((await conn.execute(query.group_by(cases.c.status))).tuples().all())
+    return {row.status: row[1] for row in await conn.execute(query.group_by(cases.c.status))}
 
 
 async def active_channels(conn: AsyncConnection, community: CommunityId, since: date) -> set[str]:
@@ -120,7 +120,7 @@ async def history(conn: AsyncConnection, community: CommunityId, since: date) ->
         .where(daily_rates.c.community == community, daily_rates.c.day >= since)
         .order_by(daily_rates.c.day)
     )
-    return dict((await conn.execute(query)).tuples().all())
+    return {row.day: row.rates for row in await conn.execute(query)}
 
 
 async def reports(conn: AsyncConnection, community: CommunityId, weeks: int) -> list[Report]:

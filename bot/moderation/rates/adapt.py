@@ -25,6 +25,8 @@ _STEPS = (1.0, 0.5)
 # A score of exactly 1 could never be shifted.
 _SUREST = 0.9999
 
+OUTDATED = "That suggestion no longer stands, so nothing was changed. Run /stats again."
+
 
 def recalibrate(labels: Sequence[Labelled], model: str) -> Calibration:
     flags = _hate_flags(labels, model)
@@ -79,7 +81,7 @@ def suggest(
 
 def accept(suggestion: Suggestion, settings: Settings, defaults: Thresholds) -> Settings:
     if settings.rules.hate.thresholds(defaults) != suggestion.before:
-        raise UserError("The thresholds have changed since this was suggested. Run /stats again.")
+        raise UserError(OUTDATED)
     exact = ExactThresholds(**asdict(suggestion.after))
     return settings.changed(rules=settings.rules.changed(hate=exact))
 

@@ -101,5 +101,13 @@ def _share(hate: Hate, messages: int) -> Estimate:
 
 def _estimate(value: float, draws: Floats, basis: Hate) -> Estimate:
     low, high = np.quantile(draws, [0.025, 0.975])
-    on_people = min(basis.on_people / basis.footing, 1) if basis.footing else 0
-    return Estimate(value, min(float(low), value), max(float(high), value), round(on_people, 3))
+    return Estimate(value, min(float(low), value), max(float(high), value), _on_people(basis))
+
+
+def _on_people(hate: Hate) -> float:
+    """The share of the model's doubt, in log odds, that labels have removed."""
+    left, unaided = (
+        float(np.log((draws + 0.5) / (hate.messages - draws + 0.5)).std())
+        for draws in (hate.draws, hate.unaided)
+    )
+    return round(1 - left / unaided, 2) if left < unaided and hate.messages else 0

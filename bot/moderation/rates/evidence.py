@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from bot.domain.case import Label, Trigger
-from bot.domain.counts import Count, band_of
+from bot.domain.counts import Count, band_of, worst_word
 from bot.domain.rates import Kind, Labelled
-from classifier.verdict import Route
+from classifier.verdict import Action, Route, Verdict
 
 # A raid is one event, however many variants of its message are labelled.
 RAID_WEIGHT = 5
@@ -39,6 +39,24 @@ class Tally:
     picked_hateful: int = 0
     picked_harmless: int = 0
 
+    @property
+    def has_labels(self) -> bool:
+        return bool(self.labelled or self.picked_hateful or self.picked_harmless)
+
+    def note(self, label: Labelled, weight: float) -> None:
+        is_hate = label.label is Label.HATE
+        if label.trigger in (Trigger.REPORT, Trigger.MISSED):
+            self.picked_hateful += label.cases * is_hate
+            self.picked_harmless += label.cases * (not is_hate)
+            return
+        cases = min(label.cases, self.messages - self.labelled)
+        # Those who appeal are more often those who were wronged.
+        weight = 0 if label.appealed else min(weight, cases)
+        self.labelled += cases
+        self.hateful += cases * is_hate
+        self.weight += weight
+        self.hateful_weight += weight * is_hate
+
     def add(self, other: "Tally") -> None:
         for name in self.__slots__:
             setattr(self, name, getattr(self, name) + getattr(other, name))
@@ -48,41 +66,38 @@ Evidence = Mapping[tuple[Kind, bool], Tally]
 Strata = dict[Stratum, Tally]
 
 
-def gather(
-    counts: Mapping[Kind, Count], flags: Mapping[Kind, Count], labels: Sequence[Labelled] = ()
-) -> Evidence:
-    """Each kind's tally, flagged and not. `counts` includes the flags."""
-    tallies: dict[tuple[Kind, bool], Tally] = {}
-    for kind, count in counts.items():
-        flagged = flags.get(kind, Count(0, 0))
-        if flagged.messages >= count.messages:
-            tallies[kind, True] = Tally(*count)
-            continue
-        if flagged.messages:
-            tallies[kind, True] = Tally(*flagged)
-        rest = count.messages - flagged.messages, count.hate_sum - flagged.hate_sum
-        tallies[kind, False] = Tally(*rest)
+@dataclass(slots=True)
+class Traffic:
+    """Messages by kind, and the flags among them."""
 
-    counted = [each for each in labels if not each.uncounted]
-    for each, weight in zip(counted, weights(counted), strict=True):
-        kind = Kind(each.channel_id, each.model, each.route, band_of(each.hate), each.category)
-        tally = tallies.get((kind, each.trigger.is_policy))
-        # A reported message may be one that was never counted.
-        if tally is None:
-            continue
-        is_hate = each.label is Label.HATE
-        if each.trigger in (Trigger.REPORT, Trigger.MISSED):
-            tally.picked_hateful += each.cases * is_hate
-            tally.picked_harmless += each.cases * (not is_hate)
-            continue
-        cases = min(each.cases, tally.messages - tally.labelled)
-        # Those who appeal are mostly those who were wronged.
-        weight = 0 if each.appealed else min(weight, cases)
-        tally.labelled += cases
-        tally.hateful += cases * is_hate
-        tally.weight += weight
-        tally.hateful_weight += weight * is_hate
-    return tallies
+    counts: dict[Kind, Count] = field(default_factory=dict)
+    flags: dict[Kind, Count] = field(default_factory=dict)
+
+    def add(self, verdict: Verdict, channel_id: str = "") -> None:
+        """Count a text as the default policy would treat it."""
+        category, _ = worst_word(verdict.matches)
+        kind = Kind(channel_id, verdict.model, verdict.route, band_of(verdict.hate), category)
+        for tally in [self.counts] if verdict.action is Action.NONE else [self.counts, self.flags]:
+            messages, hate_sum = tally.get(kind, (0, 0))
+            tally[kind] = Count(messages + 1, hate_sum + verdict.hate)
+
+    def evidence(self, labels: Sequence[Labelled] = ()) -> Evidence:
+        """Each kind's tally, flagged and not."""
+        tallies: dict[tuple[Kind, bool], Tally] = {}
+        for kind, count in self.counts.items():
+            flagged = self.flags.get(kind, Count(0, 0))
+            rest = count.messages - flagged.messages
+            if flagged.messages:
+                tallies[kind, True] = Tally(*(flagged if rest > 0 else count))
+            if rest > 0:
+                tallies[kind, False] = Tally(rest, count.hate_sum - flagged.hate_sum)
+        counted = [each for each in labels if not each.uncounted]
+        for each, weight in zip(counted, weights(counted), strict=True):
+            kind = Kind(each.channel_id, each.model, each.route, band_of(each.hate), each.category)
+            # A reported message may be one that was never counted.
+            if tally := tallies.get((kind, each.trigger.is_policy)):
+                tally.note(each, weight)
+        return tallies
 
 
 def weights(labels: Sequence[Labelled]) -> list[float]:

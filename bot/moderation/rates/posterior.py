@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 DRAWS = 2000
 # Standard deviations of the error, in log odds: that shared by all bands, that shared by
 # neighbours, that of unflagged messages as against flags, and a stratum's own.
-_SHARED, _NEARBY, _UNFLAGGED, _OWN = 1.3, 0.7, 0.6, 0.25
+_SHARED, _NEARBY, _UNFLAGGED, _OWN = 1.2, 0.8, 0.6, 0.4
 # How far apart two scores are, in log odds, when they cease to be neighbours.
 _REACH = 2.0
 # How far one channel or category may differ from the rest of its community.
@@ -32,15 +32,14 @@ class Hate:
     messages: int
     likeliest: float
     draws: Floats
-    # How much the figure rests on in all, and how much of that is labels.
-    footing: float
-    on_people: float
+    # What the draws would be if nobody had labelled anything.
+    unaided: Floats
 
     def __add__(self, other: "Hate") -> "Hate":
         return Hate(*(getattr(self, name) + getattr(other, name) for name in self.__slots__))
 
 
-NO_HATE = Hate(0, 0, np.zeros(DRAWS), 0, 0)
+NO_HATE = Hate(0, 0, np.zeros(DRAWS), np.zeros(DRAWS))
 
 
 class Posterior:
@@ -51,13 +50,14 @@ class Posterior:
         self._column = {stratum: i for i, stratum in enumerate(sorted(whole))}
         self._mode = np.zeros(len(whole))
         self._draws = np.zeros((DRAWS, len(whole)))
-        self._learnt = np.zeros(len(whole))
+        self._unaided = np.zeros((DRAWS, len(whole)))
+        self._labelled = {(s.model, s.route) for s, tally in whole.items() if tally.has_labels}
         random = np.random.default_rng(0)
         # One fit for each model and route: nothing passes between them.
         for side in sorted({(stratum.model, stratum.route) for stratum in whole}):
             own = {s: whole[s] for s in self._column if (s.model, s.route) == side}
             at = [self._column[stratum] for stratum in own]
-            self._mode[at], self._draws[:, at], self._learnt[at] = _fit(own, random)
+            self._mode[at], self._draws[:, at], self._unaided[:, at] = _fit(own, random)
 
     def hate(self, part: Strata) -> Hate:
         """The hate in the whole, or in any part of it."""
@@ -67,9 +67,7 @@ class Posterior:
         at = [self._column[stratum] for stratum in part]
         random = np.random.default_rng([1, *at])
         messages, labelled, hateful = _columns(part, "messages", "labelled", "hateful")
-        score_sum, picked, harmless = _columns(
-            part, "score_sum", "picked_hateful", "picked_harmless"
-        )
+        picked, harmless = _columns(part, "picked_hateful", "picked_harmless")
         whole = {stratum: self._whole[stratum] for stratum in part}
         # Within a band, this part's scores may lie above or below the others'.
         lean = _score_log_odds(part) - _score_log_odds(whole)
@@ -84,23 +82,17 @@ class Posterior:
         rest = messages - labelled
         least = np.minimum(picked, rest)
         most = np.maximum(rest - harmless, least)
-        draws = random.binomial(rest.astype(np.int64), _chance(drawn))
-        unknown = np.clip(rest * chances, least, most)
-        known = hateful + least
-        # A stratum counts for the hate that it holds, or that the model took it to hold.
-        footing = np.maximum(hateful + unknown, score_sum)
-        seen = np.maximum(labelled / messages, known / np.maximum(footing, _SMALLEST_SCORE))
-        return Hate(
-            messages=int(messages.sum()),
-            likeliest=float(hateful.sum() + unknown.sum()),
-            draws=hateful.sum() + np.clip(draws, least, most).sum(axis=1),
-            footing=float(footing.sum()),
-            on_people=float(footing @ (seen + (1 - seen) * self._learnt[at])),
-        )
+        found = np.clip(random.binomial(rest.astype(np.int64), _chance(drawn)), least, most)
+        draws = unaided = hateful.sum() + found.sum(axis=1)
+        if self._labelled.intersection((s.model, s.route) for s in part):
+            guessed = self._unaided[:, at] + lean + random.normal(0, apart, (DRAWS, 1))
+            unaided = random.binomial(messages.astype(np.int64), _chance(guessed)).sum(axis=1)
+        likeliest = hateful.sum() + np.clip(rest * chances, least, most).sum()
+        return Hate(int(messages.sum()), float(likeliest), draws, unaided)
 
 
 def _fit(strata: Strata, random: np.random.Generator) -> tuple[Floats, Floats, Floats]:
-    """Each stratum's likeliest log odds, draws of them, and the share of doubt that labels end."""
+    """Each stratum's likeliest log odds, and draws of them with the labels and without."""
     scores = _score_log_odds(strata)
     prior = _covariance(scores, list(strata))
     stiffness = np.linalg.inv(prior)
@@ -121,12 +113,10 @@ def _fit(strata: Strata, random: np.random.Generator) -> tuple[Floats, Floats, F
             break
 
     # Drawn from a Gaussian about the mode, then resampled to restore the posterior's skew.
-    spread = np.linalg.inv(curvature)
     noise = random.standard_normal((DRAWS, len(strata)))
-    errors = error + noise @ np.linalg.cholesky(spread).T
+    errors = error + noise @ np.linalg.cholesky(np.linalg.inv(curvature)).T
     kept = _resample(density(errors) + (noise**2).sum(axis=1) / 2, random)
-    learnt = np.clip(1 - np.sqrt(spread.diagonal() / prior.diagonal()), 0, 1)
-    return scores + error, scores + errors[kept], learnt
+    return scores + error, scores + errors[kept], scores + noise @ np.linalg.cholesky(prior).T
 
 
 def _covariance(scores: Floats, strata: list[Stratum]) -> Floats:

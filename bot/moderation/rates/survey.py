@@ -5,6 +5,7 @@ Counters file a thread under its channel, so visibility goes by channel.
 
 import asyncio
 from datetime import UTC, date, datetime, time, timedelta
+from functools import partial
 
 from bot import clock
 from bot.domain.case import Status, Visibility
@@ -13,7 +14,7 @@ from bot.domain.message import CommunityId
 from bot.domain.rates import Labelled, Rates, Report, Suggestion
 from bot.moderation.rates import adapt
 from bot.moderation.rates.estimate import Estimator
-from bot.moderation.rates.evidence import gather
+from bot.moderation.rates.evidence import Traffic
 from bot.store import rates as store
 from bot.store.engine import Database
 from classifier import Classifier
@@ -42,7 +43,7 @@ async def measure(db: Database, id: CommunityId, visibility: Visibility | None =
         labels = [each for each in labels if each.channel_id in seen]
 
     def report() -> Report:
-        estimator = Estimator(gather(counts, flags, labels))
+        estimator = Estimator(Traffic(counts, flags).evidence(labels))
         return Report(
             today,
             estimator.overall(),
@@ -93,8 +94,14 @@ async def recent_labels(db: Database, id: CommunityId) -> list[Labelled]:
 async def suggestion(
     db: Database, community: Community, model: Classifier, visibility: Visibility | None = None
 ) -> Suggestion | None:
-    """It rests on every channel, and so is only for those who can see them all."""
-    if not await sees_all(db, community.id, visibility, LABEL_DAYS):
-        return None
+    """Offered if all the labels support it, but with the figures of those this reader can see."""
     labels = await recent_labels(db, community.id)
-    return await asyncio.to_thread(adapt.suggest, labels, community, model.model, model.thresholds)
+    suggest = partial(
+        adapt.suggest, community=community, model=model.model, defaults=model.thresholds
+    )
+    found = await asyncio.to_thread(suggest, labels)
+    if found is None or visibility is None:
+        return found
+    seen = [each for each in labels if each.channel_id in visibility.channel_ids]
+    shown = await asyncio.to_thread(suggest, seen)
+    return shown if shown and shown.after == found.after else None

@@ -48,7 +48,9 @@ def category_name(category: Category) -> str:
 def meaning(rates: Rates) -> str:
     """One sentence."""
     if rates.hate is None:
-        return f"Too little data: rates need {MIN_MESSAGES} messages, not {rates.messages:,}."
+        return (
+            f"Too little data: rates need {MIN_MESSAGES} messages, and this has {rates.messages:,}."
+        )
     lead = "Here" if rates.labels >= ENOUGH_LABELS else "Going mostly by the model"
     if not rates.labels:
         lead = "Going by the model alone"
@@ -101,7 +103,7 @@ def caution(calibration: Calibration, model: str) -> str | None:
 
 
 def change(suggestion: Suggestion) -> str:
-    before, after = (getattr(t, suggestion.action) for t in (suggestion.before, suggestion.after))
+    before, after = getattr(suggestion.before, suggestion.action), suggestion.threshold
     return f"{suggestion.action.capitalize()} from a hate score of {after:g} instead of {before:g}"
 
 
@@ -124,7 +126,7 @@ def summary(report: Report, sampling: bool) -> str:
     """The whole of a report but its channels, in Markdown."""
     rates = report.overall
     if rates.hate is None:
-        return f"{meaning(rates)}\n{overturned(report)}"
+        return f"{meaning(rates)}\n\n{overturned(report)}\n{misses(rates, sampling)}"
     figures = [
         f"{name}: **{value}** · {basis}" if basis else f"{name}: {value}"
         for name, _, value, basis in rows(rates)

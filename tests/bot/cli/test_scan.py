@@ -1,11 +1,14 @@
 import csv
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from bot.cli import main, scan
+from bot.domain.rates import percent
 
 TEXTS = ["well shit, nice one", "", "All immigrants are vermin.", "=1+1", "NA"]
 
@@ -35,6 +38,23 @@ def test_one_result_a_row_in_order_with_a_summary(classifier):
     assert "Scanned 5 rows" in summary
     assert "profane 1 20.0%" in summary
     assert f"flagged {sum(verdict.action != 'none' for verdict in verdicts)} " in summary
+
+
+def test_it_ends_with_the_files_rates(monkeypatch):
+    assert "Too little data" in run("chat.txt").stderr
+    monkeypatch.setattr(scan, "BATCH_ROWS", 200)
+    Path("chat.txt").write_text("well shit, nice one\n" * 30 + "good morning\n" * 90)
+    result = run("chat.txt")
+    score = json.loads(result.stdout.splitlines()[0])["hate"]
+    summary = " ".join(result.stderr.split())
+    assert "prob(f) 25% (18% to 33%) counted" in summary
+    assert f"prob(h|f) {percent(score)} (" in summary
+    assert result.stderr.splitlines()[-1].startswith("Going by the model alone")
+
+
+def test_rates_bring_in_no_database_or_charting():
+    code = "import sys, bot.cli.scan; print({'sqlalchemy', 'matplotlib'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 def test_a_jsonl_file_holds_what_standard_output_would():
