@@ -148,11 +148,13 @@ def _bars(axes: "Axes", panel: Bars, theme: Theme) -> None:
         if high > low:
             axes.hlines(row, low, high, color=theme.ink, linewidth=1.2)
         text = percent(middle) if panel.percent else f"{middle:,.0f}"
-        text = "too few messages" if value is None else text
+        if value is None or isinstance(value, Estimate):
+            text = str(value or "too few messages")
         axes.annotate(text, (high, row), (5, 0), textcoords="offset points", va="center")
         furthest = max(furthest, high)
+    room = 1.55 if any(isinstance(value, Estimate) for _, value in panel.bars) else 1.15
     axes.set_yticks(range(len(panel.bars)), [_label(label) for label, _ in panel.bars])
-    axes.set(xticks=[], xlim=(0, 1.15 * furthest or 1), ylim=(len(panel.bars) - 0.5, -0.5))
+    axes.set(xticks=[], xlim=(0, room * furthest or 1), ylim=(len(panel.bars) - 0.5, -0.5))
     return None
 
 

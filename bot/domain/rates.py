@@ -53,6 +53,9 @@ class Estimate:
     # How far it rests on moderators' labels; the rest is the model's. None for a counted share.
     on_people: float | None = None
 
+    def __str__(self) -> str:
+        return f"{percent(self.value)} ({percent(self.low)} to {percent(self.high)})"
+
 
 @dataclass(frozen=True, slots=True)
 class Rates:

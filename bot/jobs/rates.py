@@ -42,7 +42,7 @@ async def refresh(moderation: Moderation, community: Community) -> None:
 async def send_report(moderation: Moderation, community: Community) -> None:
     """It names no channel, since its readers may not see them all. A silent month gets none."""
     db, model = moderation.db, moderation.judge.classifier
-    report = await survey.measure(db, community.id)
+    report = await survey.measure(db, community.id, channels=0)
     if not report.overall.messages:
         return
     parts = [

@@ -124,6 +124,17 @@ async def test_only_an_admin_makes_warnings_more_frequent(bot, fake, guild, home
     assert bot.settings(guild) == untouched
 
 
+async def test_a_hidden_channels_labels_veto_a_suggestion_but_never_show(bot, fake, guild, home):
+    hidden = guild.add_channel("owners", private=True)
+    hidden.overwrite(guild.bot_role, view_channel=True)
+    hidden.overwrite(guild.moderator_role, view_channel=False)
+    await flag(bot, guild, 0.7, [Ruling.HATE] * 20)
+    await flag(bot, guild, 0.71, [Ruling.HATE], hidden)
+    assert "by 20 of your" in (await fake.slash(guild.moderator, guild.general, "stats")).text
+    await flag(bot, guild, 0.72, [Ruling.NOT_HATE] * 4, hidden)
+    assert not (await fake.slash(guild.moderator, guild.general, "stats")).buttons
+
+
 async def test_history_is_bounded_and_reported_monthly(bot, fake, guild, home, skip_ahead):
     await run_job(bot, "monthly report")
     for days, points in ((0, 1), (0, 1), (7, 2), (399, 2), (30, 2)):

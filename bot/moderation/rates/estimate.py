@@ -35,11 +35,11 @@ class Estimator:
     def overall(self) -> Rates:
         return self._rates(*_sides(self._whole))
 
-    def channels(self) -> dict[str, Rates]:
+    def channels(self, most: int = MAX_CHANNELS) -> dict[str, Rates]:
         """The busiest, busiest first."""
         channels = split(self._evidence, lambda kind: kind.channel_id)
         busiest = sorted(channels, key=lambda id: (-_messages(channels[id]), id))
-        return {id: self._rates(*_sides(channels[id])) for id in busiest[:MAX_CHANNELS]}
+        return {id: self._rates(*_sides(channels[id])) for id in busiest[:most]}
 
     def categories(self) -> dict[Category, Rates]:
         """Commonest first."""

@@ -13,7 +13,7 @@ from bot.moderation.rates.evidence import Strata, Stratum
 
 Floats = NDArray[np.float64]
 
-DRAWS = 2000
+DRAWS = 1000
 # Standard deviations of the error, in log odds: that shared by all bands, that shared by
 # neighbours, that of unflagged messages as against flags, and a stratum's own.
 _SHARED, _NEARBY, _UNFLAGGED, _OWN = 1.2, 0.8, 0.6, 0.4

@@ -13,7 +13,7 @@ from bot.domain.community import Community
 from bot.domain.message import CommunityId
 from bot.domain.rates import Labelled, Rates, Report, Suggestion
 from bot.moderation.rates import adapt
-from bot.moderation.rates.estimate import Estimator
+from bot.moderation.rates.estimate import MAX_CHANNELS, Estimator
 from bot.moderation.rates.evidence import Traffic
 from bot.store import rates as store
 from bot.store.engine import Database
@@ -29,7 +29,12 @@ def _start(days: int) -> datetime:
     return datetime.combine(clock.now().date() - timedelta(days=days - 1), time(), UTC)
 
 
-async def measure(db: Database, id: CommunityId, visibility: Visibility | None = None) -> Report:
+async def measure(
+    db: Database,
+    id: CommunityId,
+    visibility: Visibility | None = None,
+    channels: int = MAX_CHANNELS,
+) -> Report:
     """Computed afresh. Nothing from a channel outside `visibility` has any part in it."""
     since, today = _start(DAYS), clock.now().date()
     seen = visibility and visibility.channel_ids
@@ -47,7 +52,7 @@ async def measure(db: Database, id: CommunityId, visibility: Visibility | None =
         return Report(
             today,
             estimator.overall(),
-            estimator.channels(),
+            estimator.channels(channels),
             estimator.categories(),
             flags=sum(statuses.values()),
             reviewed=sum(n for status, n in statuses.items() if not status.awaits_review),

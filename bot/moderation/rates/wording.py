@@ -18,16 +18,14 @@ FIGURES = {
     "hate": ("Hate in all", "prob(h)"),
     "missed_by_filter": ("Hate a word filter misses", "prob(not f|h)"),
 }
-# With fewer labels than this, a claim rests mostly on the model.
+# Fewer labels than this on random samples say next to nothing about misses.
 ENOUGH_LABELS = 30
 _SIDES = {Route.SCREENED: "with profanity", Route.UNSCREENED: "without profanity"}
 _CHARTED_CATEGORIES = 5
 
 
 def figure(estimate: Estimate | None) -> str:
-    if estimate is None:
-        return "too little data"
-    return f"{percent(estimate.value)} ({percent(estimate.low)} to {percent(estimate.high)})"
+    return str(estimate or "too little data")
 
 
 def footing(estimate: Estimate) -> str:
@@ -51,7 +49,8 @@ def meaning(rates: Rates) -> str:
         return (
             f"Too little data: rates need {MIN_MESSAGES} messages, and this has {rates.messages:,}."
         )
-    lead = "Here" if rates.labels >= ENOUGH_LABELS else "Going mostly by the model"
+    on_people = (rates.hate_if_profane or rates.hate).on_people or 0
+    lead = "Here" if on_people >= 0.5 else "Going mostly by the model"
     if not rates.labels:
         lead = "Going by the model alone"
     if rates.hate_if_profane is None:
@@ -64,8 +63,8 @@ def meaning(rates: Rates) -> str:
         f"{lead}, about {percent(hateful)} of messages with profanity are hate, so a word filter "
         f"would be wrong about {percent(1 - hateful)} of what it caught"
     )
-    if rates.missed_by_filter:
-        sentence += f" and would miss about {percent(rates.missed_by_filter.value)} of the hate"
+    if missed := rates.missed_by_filter:
+        sentence += f" and would miss {percent(missed.low)} to {percent(missed.high)} of the hate"
     return f"{sentence}."
 
 

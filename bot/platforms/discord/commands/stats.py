@@ -28,7 +28,7 @@ async def command(interaction: Interaction) -> None:
     moderation = interaction.client.moderation
     db, model = moderation.db, moderation.judge.classifier
 
-    report = await survey.measure(db, community.id, visibility)
+    report = await survey.measure(db, community.id, visibility, channels=_LISTED)
     embed = _embed(report, community, model.model)
     if not await survey.sees_all(db, community.id, visibility):
         embed.set_footer(text="Only the channels that you can see.")

@@ -74,9 +74,8 @@ def test_servers_drawn_from_the_test_splits(classifier, corpus_mirror, tmp_path:
         for picker, rates in runs.items():
             scores[truth, picker] = Score.of([each.hate_if_profane for each in rates], truth)
             print(f"prob(h|f) {truth:.1%}  {picker.__name__:16}{scores[truth, picker]}")
-        others = [each.hate_if_not_profane for each in runs[flags_only]]
-        rest = hate_if_not_profane(truth)
-        print(f"prob(h|not f) {rest:.1%}, no labels   {Score.of(others, rest)}")
+        rest = runs[flags_only][0].hate_if_not_profane
+        print(f"prob(h|not f) {hate_if_not_profane(truth):.1%}, from the model alone: {rest}")
     for truth in COUNTRIES.values():
         banded = scores[truth, within_bands]
         assert banded.close >= 0.8
