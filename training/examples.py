@@ -32,13 +32,15 @@ class Example:
     row: int | None = field(default=None, compare=False)
 
 
-def read_examples(path: Path) -> list[Example]:
+def read_examples(path: Path, most: int | None = None) -> list[Example]:
     """The rows of a file with `text` and `label` columns, less those with no text to learn from."""
     examples, empty = [], []
     for number, cells in read_table(path, ["text", "label"]):
         if not cells["text"].strip():
             empty.append(number)
             continue
+        if len(examples) == most:
+            raise UserError(f"{path} has over {most:,} examples. Keep the most telling ones.")
         label = _spelling(cells["label"])
         if label not in _HATE and label not in _NOT_HATE:
             fault = f"unknown label {quoted(cells['label'])}" if label else "no label"

@@ -1,7 +1,7 @@
 """Promotion, rollback and pruning."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -83,16 +83,16 @@ def rollback(config: Config, expected: str | None = None) -> str:
         name = earlier.model if earlier else f"the shipped model, {shipped_model()}"
         outcome = f"Rolled back from {run.model} to {name}."
         if run.state is State.DAMAGED:
-            return f"{outcome} It was damaged; the next retraining learns its examples again."
-        # Or one new example would bring nearly the same model back.
-        brought_in = run.learnt - earlier.learnt if earlier else run.learnt
-        history.set_aside |= brought_in
-    if not brought_in:
-        return outcome
-    return (
-        f"{outcome} The {len(brought_in):,} examples that it added are set aside until they are "
-        "given again with --examples."
-    )
+            outcome += " It was damaged; the next retraining learns its examples again."
+        elif added := run.learnt - earlier.learnt if earlier else run.learnt:
+            # Or one new example would bring nearly the same model back.
+            history.set_aside |= added
+            outcome += (
+                f" The {len(added):,} examples that it added are set aside until they are given "
+                "again with --examples."
+            )
+    _prune(config)
+    return outcome
 
 
 def _is_intact(data_dir: Path, run: Run) -> bool:
@@ -106,27 +106,38 @@ def _is_intact(data_dir: Path, run: Run) -> bool:
 def record(config: Config, run: Run, incumbent: Run | None) -> None:
     """Keep a run's report. If it is promoted, it serves from now on."""
     with changing_history(config.data_dir) as history:
-        is_late = run.state is State.PROMOTED and history.serving() != incumbent
-        if is_late:
-            run.state = State.WITHDRAWN
+        if run.state is State.PROMOTED and history.serving() != incumbent:
+            run.state = State.REFUSED
             run.report.summary = "Not promoted: the serving model changed during the run."
         history.runs.append(run)
         if run.state is State.PROMOTED:
             history.set_aside -= run.learnt
-    prune(config)
+    _prune(config)
 
 
-def take_out(config: Config, state: State, chosen: Callable[[Run], bool]) -> bool:
-    """Stop the chosen models from ever serving again. True if one of them could have."""
+def take_out(config: Config, runs: Sequence[Run], state: State) -> None:
+    """Stop these models from ever serving again, and delete them."""
     with changing_history(config.data_dir) as history:
-        runs = [run for run in history.runs if chosen(run) and run.state is State.PROMOTED]
-        for run in runs:
-            run.state = state
-    prune(config)
-    return bool(runs)
+        for run in history.runs:
+            if run in runs:
+                run.state = state
+    _prune(config)
 
 
-def prune(config: Config) -> None:
+def drop_outdated(config: Config) -> bool:
+    """Delete what was tuned from a model that the package no longer ships. True if there was any.
+
+    None of it has served since the upgrade.
+    """
+    history = read_history(config.data_dir)
+    current = history.promoted()
+    outdated = [r for r in history.runs if r.state is State.PROMOTED and r not in current]
+    if outdated:
+        take_out(config, outdated, State.OUTDATED)
+    return bool(outdated)
+
+
+def _prune(config: Config) -> None:
     """Delete the bundles that can no longer serve, and the oldest reports."""
     with changing_history(config.data_dir) as history:
         promoted = history.promoted()

@@ -1,0 +1,90 @@
+"""Finds coded names for a group of people, which the tokenizer then reads as a name that it knows.
+
+A word's weight adds the same to every sentence, so alone it would flag friendly uses of the word
+with the hostile ones. The encoder tells those apart well, once it sees that a group is meant.
+"""
+
+import re
+from collections.abc import Sequence
+
+from tokenizers import Regex, Tokenizer, normalizers
+
+from classifier import Classifier
+from training.corpora import Row
+from training.refit.words import Phrase, telling_phrases
+
+_STAND_IN = "immigrants"
+_MOST_NAMES, _TRIED, _SAMPLE = 50, 5, 100
+# Keeps the 1,500 commonest words or so from ever being read as a group.
+_LEAST_RARITY = 0.125
+# The share of the mistakes on a name's examples that may remain.
+_MISTAKES_LEFT = 0.5
+
+
+def coded_names(base: Classifier, examples: Sequence[Row]) -> list[Phrase]:
+    """The phrases whose examples the model gets right once it reads them as a group's name."""
+    rows = [Row(base.read(row.text).normalised.text, row.hate) for row in examples]
+    errors = _errors(base, examples)
+    names: list[Phrase] = []
+    while len(names) < _MOST_NAMES:
+        trials = [(_mended(base, p, rows, errors), p) for p in _suspects(rows, errors)]
+        # On a tie, a whole name of two words beats either half.
+        mended, name = max(trials, key=lambda t: (t[0], len(t[1].words)), default=(0, None))
+        if not (name and mended):
+            break
+        names.append(name)
+        held = _holding(name, rows)
+        for number in held:
+            rows[number] = _renamed(rows[number], name)
+        for number, error in zip(held, _errors(base, [rows[n] for n in held]), strict=True):
+            errors[number] = error
+    return names
+
+
+def reading_as_groups(tokenizer: Tokenizer, names: Sequence[Phrase]) -> Tokenizer:
+    changed = Tokenizer.from_str(tokenizer.to_str())
+    steps = [normalizers.Replace(Regex(_pattern(name)), _STAND_IN) for name in names]
+    changed.normalizer = normalizers.Sequence([*steps, *filter(None, [tokenizer.normalizer])])
+    return changed
+
+
+def _suspects(rows: Sequence[Row], errors: Sequence[int]) -> list[Phrase]:
+    """The most missed rare phrases, less those that only keep company with a more missed one."""
+    phrases = telling_phrases(zip((row.text for row in rows), errors, strict=True))
+    missed = [p for p in phrases if p.error > 0 and p.rarity >= _LEAST_RARITY][:_TRIED]
+    misses = {p: {n for n in _holding(p, rows) if errors[n] > 0} for p in missed}
+    return [
+        phrase
+        for phrase, own in misses.items()
+        if not any(p.error > phrase.error and len(own & misses[p]) > len(own) / 2 for p in missed)
+    ]
+
+
+def _mended(base: Classifier, name: Phrase, rows: Sequence[Row], errors: Sequence[int]) -> float:
+    """About how many mistakes the stand-in would mend, or 0 if it leaves too many."""
+    held = _holding(name, rows)
+    sample = held[:_SAMPLE]
+    before = sum(abs(errors[number]) for number in sample)
+    after = sum(map(abs, _errors(base, [_renamed(rows[number], name) for number in sample])))
+    return (before - after) * len(held) / len(sample) if after < before * _MISTAKES_LEFT else 0
+
+
+def _errors(base: Classifier, rows: Sequence[Row]) -> list[int]:
+    """1 for a miss, and -1 for a false alarm."""
+    verdicts = base.classify_many(row.text for row in rows)
+    flagged = [verdict.hate >= base.thresholds.review for verdict in verdicts]
+    return [row.is_hate - is_flagged for row, is_flagged in zip(rows, flagged, strict=True)]
+
+
+def _holding(name: Phrase, rows: Sequence[Row]) -> list[int]:
+    pattern = re.compile(_pattern(name))
+    return [number for number, row in enumerate(rows) if pattern.search(row.text)]
+
+
+def _renamed(row: Row, name: Phrase) -> Row:
+    return Row(re.sub(_pattern(name), _STAND_IN, row.text), row.hate)
+
+
+def _pattern(name: Phrase) -> str:
+    # Words hold only \w, so there is nothing to escape.
+    return r"\b" + r"\W+".join(name.words) + r"\b"
