@@ -68,7 +68,10 @@ async def stretches(
 
 def _from(position: Position) -> ColumnElement[bool]:
     """That case and all newer ones."""
-    later, same = cases.c.created_at > position[0], cases.c.created_at == position[0]
+    later, same = (
+        cases.c.created_at > position.created_at,
+        cases.c.created_at == position.created_at,
+    )
     return (later | (same & (cases.c.id >= position.id))).is_(true())
 
 
@@ -88,10 +91,14 @@ def _walks(wanted: CaseFilter) -> list[Conditions]:
 
 
 async def page(
-    conn: AsyncConnection, wanted: CaseFilter, size: int, before: Position | None = None
+    conn: AsyncConnection,
+    wanted: CaseFilter,
+    size: int,
+    before: Position | None = None,
+    reach: int = REACH,
 ) -> Page:
     """Newest first. `wanted.channel_id` names a channel, which includes its threads."""
-    searched = await stretches(conn, wanted, REACH, before)
+    searched = await stretches(conn, wanted, reach, before)
     end = max((stretch.end for stretch in searched if stretch.end), default=None)
     found: list[Position] = []
     for stretch in searched:

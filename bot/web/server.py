@@ -1,11 +1,72 @@
+"""Put the dashboard, the scoring API and the health checks on one port."""
+
 import asyncio
+import logging
+from contextlib import suppress
+from pathlib import Path
+
+from aiohttp import web
+from sqlalchemy.exc import OperationalError
 
 from bot.config import Config, Secrets
+from bot.errors import UserError
 from bot.moderation.core import Moderation
 from bot.moderation.platform import Directory
+from bot.store import sign_ins
+from bot.web import guards, perspective
+from bot.web.health import Health
+from bot.web.pages import case, entry, insight, log, operator, try_text
+from bot.web.rights import Rights
+from bot.web.site import SITE, Site
+
+logger = logging.getLogger(__name__)
+
+_SWEEP_SECONDS = 600
 
 
 async def serve(
     config: Config, secrets: Secrets, moderation: Moderation, directory: Directory | None
 ) -> None:
-    await asyncio.Future()
+    """Run until cancelled."""
+    site = Site(config, moderation, Rights(directory), secrets.get("HATESCREEN_API_KEY"))
+    # An access log would hold API keys, sign-in links and searches.
+    runner = web.AppRunner(application(site), access_log=None, shutdown_timeout=1)
+    await runner.setup()
+    try:
+        await _listen(runner, config)
+        while True:
+            with suppress(OperationalError):  # The pipeline reports a database that is down.
+                async with moderation.db.write() as conn:
+                    await sign_ins.delete_expired(conn)
+            await asyncio.sleep(_SWEEP_SECONDS)
+    finally:
+        await runner.cleanup()
+
+
+def application(site: Site) -> web.Application:
+    health = Health(site)
+    site.moderation.pipeline.observers.append(health.count_messages)
+    site.moderation.worker.observers.append(health.count_step)
+
+    app = web.Application(
+        middlewares=[guards.guard_dashboard], client_max_size=guards.MAX_BODY_BYTES
+    )
+    app[SITE] = site
+    app.on_response_prepare.append(guards.add_headers)
+    app.add_routes([*entry.routes, *log.routes, *case.routes, *operator.routes])
+    app.add_routes([*insight.routes(site), *try_text.routes(site), *health.routes()])
+    app.router.add_static("/static", Path(__file__).parent / "static")
+    app.add_subapp(perspective.PREFIX, perspective.application(site, health.count_api_answer))
+    return app
+
+
+async def _listen(runner: web.AppRunner, config: Config) -> None:
+    host, port = config.web.host, config.web.port
+    try:
+        await web.TCPSite(runner, host, port).start()
+    except (OSError, UnicodeError) as error:
+        raise UserError(
+            f"Cannot listen on {host}, port {port}: {error}. Change web.host or web.port."
+        ) from error
+    address = config.web.model_copy(update={"port": runner.addresses[0][1]}).local_url
+    logger.info("The dashboard is at %s; `hatescreen dashboard` prints a sign-in link.", address)

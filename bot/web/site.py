@@ -1,0 +1,22 @@
+"""What every request handler can reach."""
+
+from dataclasses import dataclass, field
+
+from aiohttp import web
+
+from bot.config import Config
+from bot.moderation.core import Moderation
+from bot.web.rights import Rights
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Site:
+    config: Config
+    moderation: Moderation
+    rights: Rights
+    api_key: str | None = field(repr=False)
+    # By session: what its next page says of the form that it has just sent.
+    notices: dict[str, list[str]] = field(default_factory=dict, repr=False)
+
+
+SITE = web.AppKey("site", Site)
