@@ -46,7 +46,9 @@ _REFUSALS = (
 def checked_term(text: str) -> str:
     """The term as it is stored. One that would not match what it seems to raises UserError."""
     typed = _FORMULA_GUARD.sub("", text.replace("\ufeff", "").strip())
-    term = " ".join(typed.split())
+    term = unicodedata.normalize("NFC", " ".join(typed.split()))
+    if not term:
+        raise UserError("The term is missing. Give a word, a phrase or an emoji.")
     if len(term) > MAX_WORD_CHARS:
         raise UserError(f"A term can have at most {MAX_WORD_CHARS} characters. Shorten it.")
     for pattern, refusal in _REFUSALS:

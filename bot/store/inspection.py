@@ -7,7 +7,7 @@ from pathlib import Path
 
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, make_url
+from sqlalchemy import make_url, text
 from sqlalchemy.exc import DBAPIError
 
 from bot.config import Config, Secrets
@@ -46,7 +46,7 @@ async def _stored_revision(config: Config) -> str | None:
                 raise UserError(f"Cannot write in {file.parent}. Create it, or mend database_url.")
             return None
         async with db.read() as conn:
-            if file and await conn.run_sync(_is_damaged):
+            if file and await conn.scalar(text("PRAGMA quick_check(1)")) != "ok":
                 raise UserError(f"{file} is damaged. {_RESTORE}")
             return await conn.run_sync(
                 lambda c: MigrationContext.configure(c).get_current_revision()
@@ -72,7 +72,3 @@ def _require_writable(data_dir: Path) -> None:
     nearest = next((each for each in (data_dir, *data_dir.parents) if each.exists()), data_dir)
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise UserError(f"Cannot write in {nearest}. Set data_dir to a folder of your own.")
-
-
-def _is_damaged(connection: Connection) -> bool:
-    return connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok"

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from bot.cli import doctor as doctor_module
 from bot.cli import main
+from tests.fakes.x import FakeX
 from tests.support import HATEFUL, SECRET_KEY, ScriptedClassifier
 
 
@@ -113,8 +114,10 @@ async def test_database_and_model_faults_do_not_hide_each_other(doctor, bot, tmp
     assert "folder of your own" in faults((await doctor(data_dir="config.yaml"))[1])[0]
 
 
-async def test_x_is_checked_when_its_token_is_set(doctor, fake):
-    # Discord's fake has no route of X's, which is all that this needs.
-    code, output = await doctor(secrets={"X_BEARER_TOKEN": "a-token"}, x={"api_url": fake.origin})
-    fake.unknown.clear()
-    assert code == 1 and any("X token" in fault for fault in faults(output))
+async def test_x_is_checked_when_its_token_is_set(doctor):
+    async with FakeX() as x:
+        section = {"api_url": x.api_url, "keywords": ["glorp"]}
+        code, output = await doctor(secrets={**x.secrets, "DISCORD_TOKEN": None}, x=section)
+        assert code == 0 and "X token: Accepted" in output and "Discord: Off" in output
+        code, output = await doctor(secrets={"X_BEARER_TOKEN": "wrong"}, x=section)
+        assert code == 1 and "X token" in faults(output)[0]

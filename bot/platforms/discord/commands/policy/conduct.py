@@ -122,4 +122,4 @@ def _why_unheard(role: discord.Role, log_channel: str | None) -> str:
     return ""
 
 
-COMMANDS = (warning, dms, strikes, raids, sampling)
+COMMANDS: tuple[Any, ...] = (warning, dms, strikes, raids, sampling)

@@ -1,5 +1,7 @@
 """The policy as it stands, the log of its changes, and the way back."""
 
+from typing import Any
+
 from discord import app_commands
 
 from bot.domain.community import Change
@@ -73,4 +75,4 @@ def _entry(change: Change) -> str:
     return f"{ago(change.at)}{who}: {change.summary}{' **(undone)**' if change.undone else ''}"
 
 
-COMMANDS = (show, history, undo)
+COMMANDS: tuple[Any, ...] = (show, history, undo)

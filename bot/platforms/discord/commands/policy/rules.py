@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Literal
+from typing import Any, Literal
 
 import discord
 from discord import app_commands
@@ -146,4 +146,4 @@ def _overridden(settings: Settings, channel_id: str, rules: dict[str, object]) -
     return settings.changed(overrides={id: o for id, o in overrides.items() if o != Override()})
 
 
-COMMANDS = (sensitivity, thresholds, profanity, offensive, clear)
+COMMANDS: tuple[Any, ...] = (sensitivity, thresholds, profanity, offensive, clear)

@@ -1,5 +1,7 @@
 """Whom and where the bot leaves alone, and settings that name something since deleted."""
 
+from typing import Any
+
 import discord
 from discord import app_commands
 
@@ -66,4 +68,4 @@ def deleted(settings: Settings, guild: discord.Guild) -> set[str]:
     }
 
 
-COMMANDS = (exempt, tidy)
+COMMANDS: tuple[Any, ...] = (exempt, tidy)
