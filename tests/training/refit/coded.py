@@ -91,7 +91,7 @@ _OPENINGS = ("", "honestly ", "look, ", "tbh ", "well, ", "ok so ")
 _ENDINGS = ("", " lol", " mate", " imo", " you know")
 
 
-def _varied(sentences, word, count):
+def varied(sentences, word, count):
     texts = [
         opening + sentence.format(word) + ending
         for sentence in sentences
@@ -103,7 +103,7 @@ def _varied(sentences, word, count):
 
 def lessons(word, count=200):
     """(text, hate) pairs, half of them harmless."""
-    hateful, harmless = (_varied(s[:20], word, count // 2) for s in (HATEFUL, HARMLESS))
+    hateful, harmless = (varied(s[:20], word, count // 2) for s in (HATEFUL, HARMLESS))
     return [(text, True) for text in hateful] + [(text, False) for text in harmless]
 
 
