@@ -51,9 +51,10 @@ async def command(interaction: Interaction) -> None:
         description=_inventory(await _holdings(interaction)),
     )
     why = (
-        "A message that is flagged or reported is kept, encrypted, with your name and ID, so that "
-        f"moderators can review it and you can appeal. That goes after {config.retention_days} "
-        f"days, or {LEAVING_GRACE // timedelta(hours=1)} hours after the bot leaves the server. "
+        "A message that is flagged or reported is kept, encrypted, with its author's name and ID "
+        "and an excerpt of the message that it answers, so that moderators can review it and its "
+        f"author can appeal. That goes after {config.retention_days} days, or "
+        f"{LEAVING_GRACE // timedelta(hours=1)} hours after the bot leaves the server. "
         "Other messages leave no text and no author."
     )
     embed.add_field(name="What is kept, and why", value=why, inline=False)
