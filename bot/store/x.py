@@ -76,11 +76,13 @@ class Spend:
         return (microdollars(self.budget_usd) - spent) // microdollars(self.price_usd)
 
     def __str__(self) -> str:
+        unit = "call" if self.budget_usd is None else "post"
+        spent = f"spent today on {self.quantity:,} {unit}{'' if self.quantity == 1 else 's'}"
         if self.budget_usd is None:
-            return f"${self.usd:,.3f} spent today on {self.quantity:,} calls"
+            return f"${self.usd:,.3f} {spent}"
         in_flight = f", {self.reserved:,} of them kept for posts in flight" if self.reserved else ""
         return (
-            f"${self.usd:,.3f} of ${self.budget_usd:,.2f} spent today on {self.quantity:,} posts; "
+            f"${self.usd:,.3f} of ${self.budget_usd:,.2f} {spent}; "
             f"the budget buys {self.buys:,} posts a day{in_flight}"
         )
 
