@@ -1,4 +1,4 @@
-"""Sums for the dashboard's charts and the metrics."""
+"""Sums for the dashboard's charts."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -9,9 +9,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.case import Evidence, Status, Trigger, Visibility
 from bot.domain.message import CommunityId
-from bot.domain.step import StepState
 from bot.store.browse import NEWEST_FIRST, Stretch
-from bot.store.schema.core import actions, cases, counters
+from bot.store.schema.core import cases, counters
 
 _IS_FLAG = cases.c.trigger.in_([trigger for trigger in Trigger if trigger.is_policy])
 
@@ -60,8 +59,3 @@ async def flagged_texts(conn: AsyncConnection, within: Stretch, limit: int) -> l
     stands = (cases.c.status != Status.OVERTURNED, cases.c.evidence.is_not(None))
     query = select(cases.c.evidence).where(*within.conditions, _IS_FLAG, *stands)
     return list(await conn.scalars(query.order_by(*NEWEST_FIRST).limit(limit)))
-
-
-async def pending_actions(conn: AsyncConnection) -> int:
-    query = select(func.count()).where(actions.c.state == StepState.PENDING)
-    return await conn.scalar(query) or 0

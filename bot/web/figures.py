@@ -23,9 +23,10 @@ from bot.web.terms import TopTerms, top_terms
 from bot.web.what_if import Replay
 
 TEXTS_READ = 500
-CASES_REPLAYED = 3000
+# A community with more cases than this in the period is busy.
+_BUSY = 3000
 _KEPT_SECONDS = 60
-_SCORE_FLOORS = (0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+_SCORE_FLOORS = (0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 
 class Scope(NamedTuple):
@@ -56,30 +57,33 @@ class Figures:
         end = (await self._recent(scope)).end
         return end.created_at if end else None
 
+    async def is_busy(self, scope: Scope) -> bool:
+        return (await self._recent(scope, _BUSY)).end is not None
+
     async def terms(self, scope: Scope) -> TopTerms:
         within = await self._recent(scope)
         async with self._db.read() as conn:
             flagged = await insight.flagged_texts(conn, within, TEXTS_READ)
         return await asyncio.to_thread(top_terms, flagged)
 
-    async def _recent(self, scope: Scope, reach: int = browse.REACH) -> Stretch:
+    async def _recent(self, scope: Scope, reach: int | None = None) -> Stretch:
         async with self._db.read() as conn:
             wanted = CaseFilter(*scope, since=midnight(_days()[0]))
-            [stretch] = await browse.stretches(conn, wanted, reach)
+            [stretch] = await browse.stretches(conn, wanted, reach or browse.REACH)
         return stretch
 
     async def _report(self, scope: Scope) -> Report:
         """A busy community's is the hourly one, since working it out reads all its cases."""
-        is_busy = (await self._recent(scope, CASES_REPLAYED)).end
-        return await (survey.latest if is_busy else survey.measure)(self._db, *scope)
+        source = survey.latest if await self.is_busy(scope) else survey.measure
+        return await source(self._db, *scope)
 
     async def _history(self, scope: Scope) -> dict[date, Rates]:
         return await survey.history(self._db, *scope)
 
     async def _replay(self, scope: Scope) -> Replay:
-        """As many whole days as fit within `CASES_REPLAYED`, and at least today."""
+        """As many whole days as hold at most `_BUSY` cases, and at least today."""
         today = clock.now().date()
-        end = (await self._recent(scope, CASES_REPLAYED)).end
+        end = (await self._recent(scope, _BUSY)).end
         since = min(end.created_at.date() + timedelta(days=1), today) if end else _days()[0]
         community = self._moderation.communities.get(scope.community) or Community(scope.community)
         defaults = self._moderation.judge.classifier.thresholds

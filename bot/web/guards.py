@@ -14,7 +14,7 @@ from bot.web.site import SITE
 
 MAX_BODY_BYTES = 256 * 1024
 # Programs call these, under any name and with no cookie.
-_FOR_PROGRAMS = ("/v1alpha1/", "/healthz", "/metrics")
+_FOR_PROGRAMS = ("/v1alpha1/", "/$discovery/", "/healthz", "/metrics")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -74,6 +74,10 @@ def host_name(request: web.Request) -> str:
         return urlsplit(f"//{request.host}").hostname or ""
     except ValueError:
         return ""
+
+
+def is_proxied(request: web.Request) -> bool:
+    return "Forwarded" in request.headers or "X-Forwarded-For" in request.headers
 
 
 def is_direct(host: str) -> bool:

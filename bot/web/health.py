@@ -13,8 +13,8 @@ from prometheus_client.exposition import choose_encoder
 
 from bot.domain.step import Step, StepState
 from bot.moderation.judge import Judgement
-from bot.store import insight
-from bot.web.guards import host_name, is_direct
+from bot.store import actions
+from bot.web.guards import host_name, is_direct, is_proxied
 from bot.web.perspective import check_key
 from bot.web.site import Site
 
@@ -88,7 +88,7 @@ class Health:
             check_key(request, self._site.api_key)
         moderation = self._site.moderation
         async with moderation.db.read() as conn:
-            self._pending.set(await insight.pending_actions(conn))
+            self._pending.set(await actions.count_pending(conn))
         inbox = moderation.pipeline.inbox
         self._depth.set(len(inbox))
         self._dropped.inc(inbox.dropped_total - self._dropped_so_far)
@@ -101,6 +101,6 @@ def _is_nearby(request: web.Request) -> bool:
     """Whether it comes from this machine or a private network, and not through a proxy."""
     return (
         is_direct(host_name(request))
-        and not any(name in request.headers for name in ("Forwarded", "X-Forwarded-For"))
+        and not is_proxied(request)
         and ipaddress.ip_address(request.remote or "").is_private
     )

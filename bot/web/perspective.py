@@ -8,9 +8,9 @@ from aiohttp.typedefs import Handler
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic.alias_generators import to_camel
 
-from bot.web.guards import check_size, same_secret
+from bot.web.guards import check_size, is_proxied, same_secret
 from bot.web.scoring import Turnstile
-from bot.web.site import Site
+from bot.web.site import SITE, Site
 from classifier.verdict import Verdict
 
 PREFIX = "/v1alpha1/"
@@ -19,6 +19,7 @@ ATTRIBUTES: dict[str, Callable[[Verdict], float]] = {
     "TOXICITY": lambda verdict: verdict.offensive,
     "PROFANITY": lambda verdict: float(verdict.profane),
 }
+_OFF = "No key is set, so this is off. Set HATESCREEN_API_KEY and restart the bot."
 _STATUS_NAMES = {
     401: "UNAUTHENTICATED",
     403: "PERMISSION_DENIED",
@@ -29,7 +30,7 @@ _STATUS_NAMES = {
 
 
 class _Fields(BaseModel):
-    """Like Google, takes camelCase or snake_case names, and null for a field that is left out."""
+    """Like Google, takes camelCase or snake_case names, and refuses unknown ones."""
 
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, extra="forbid")
 
@@ -79,7 +80,10 @@ def application(site: Site, count: Callable[[int], None]) -> web.Application:
     async def analyze(request: web.Request) -> web.Response:
         check_key(request, site.api_key)
         check_size(request)
-        asked = _parse(await request.read())
+        try:
+            asked = _parse(await request.read())
+        except web.RequestPayloadError as error:
+            raise web.HTTPBadRequest(text="Cannot read the body. Check its encoding.") from error
         async with turnstile.turn(asked.comment.text):
             verdict = await site.moderation.judge.aside(lambda m: m.classify(asked.comment.text))
         return web.json_response(_answer(asked, verdict))
@@ -89,9 +93,37 @@ def application(site: Site, count: Callable[[int], None]) -> web.Application:
     return app
 
 
+async def discovery(request: web.Request) -> web.Response:
+    """What Google's client libraries read before their first call."""
+    site = request.app[SITE]
+    if site.api_key is None:
+        return _error(web.HTTPForbidden(text=_OFF))
+    # A client that came through the proxy must go on doing so, or its key would travel unencrypted.
+    root, public = f"http://{request.host}", site.config.web.public_url
+    if public and (is_proxied(request) or public.endswith(f"//{request.host}")):
+        root = public
+    analyze = {
+        "id": "commentanalyzer.comments.analyze",
+        "httpMethod": "POST",
+        "path": f"{PREFIX[1:]}comments:analyze",
+        "request": {"$ref": "Object"},
+        "response": {"$ref": "Object"},
+    }
+    return web.json_response(
+        {
+            "name": "commentanalyzer",
+            "version": PREFIX.strip("/"),
+            "rootUrl": f"{root}/",
+            "servicePath": "",
+            "schemas": {"Object": {"id": "Object", "type": "object", "properties": {}}},
+            "resources": {"comments": {"methods": {"analyze": analyze}}},
+        }
+    )
+
+
 def check_key(request: web.Request, expected: str | None) -> None:
     if expected is None:
-        raise web.HTTPForbidden(text="This is off. Set HATESCREEN_API_KEY and restart the bot.")
+        raise web.HTTPForbidden(text=_OFF)
     given = (
         request.query.get("key")
         or request.headers.get("X-Goog-Api-Key")
@@ -141,11 +173,14 @@ def _answer(asked: _Request, verdict: Verdict) -> dict[str, Any]:
     return {"attributeScores": scores, "languages": ["en"], **token}
 
 
-def _error(error: web.HTTPClientError, *, is_misrouted: bool) -> web.Response:
+def _error(error: web.HTTPClientError, *, is_misrouted: bool = False) -> web.Response:
     message = f"This server has only POST {PREFIX}comments:analyze." if is_misrouted else error.text
     name = _STATUS_NAMES.get(error.status, "INVALID_ARGUMENT")
-    return web.json_response(
+    response = web.json_response(
         {"error": {"code": error.status, "message": message, "status": name}},
         status=error.status,
         headers={k: error.headers[k] for k in ("Allow", "Retry-After") if k in error.headers},
     )
+    if isinstance(error.__cause__, web.RequestPayloadError):
+        response.force_close()  # Nothing after a broken body can be read either.
+    return response

@@ -12,9 +12,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from bot import clock
 from bot.domain.rates import percent
 from bot.moderation import account
+from bot.moderation.rates.wording import category_name
 from bot.moderation.review import possible_rulings
 from bot.platforms.links import link_to
-from classifier.verdict import Match, Span
+from classifier.verdict import Category, Match, Span
 
 
 class Piece(NamedTuple):
@@ -51,6 +52,12 @@ def day(moment: date) -> str:
     return f"{moment.day} {moment:%b %Y}"
 
 
+def words(name: str) -> str:
+    return (
+        category_name(name) if isinstance(name, Category) else name.replace("_", " ").capitalize()
+    )
+
+
 _templates = Environment(
     loader=PackageLoader("bot.web"),
     autoescape=True,
@@ -68,7 +75,7 @@ _templates.filters.update(
     percent=percent,
     number=lambda value: f"{round(value):,}",
     score=lambda value: f"{value:.2f}",
-    words=lambda name: str(name).replace("_", " ").capitalize(),
+    words=words,
 )
 
 

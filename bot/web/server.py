@@ -56,6 +56,7 @@ def application(site: Site) -> web.Application:
     app.add_routes([*entry.routes, *log.routes, *case.routes, *operator.routes])
     app.add_routes([*insight.routes(site), *try_text.routes(site), *health.routes()])
     app.router.add_static("/static", Path(__file__).parent / "static")
+    app.router.add_get("/$discovery/rest", perspective.discovery)
     app.add_subapp(perspective.PREFIX, perspective.application(site, health.count_api_answer))
     return app
 

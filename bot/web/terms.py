@@ -19,7 +19,8 @@ _FILLER_WORDS = """
     much nor not now off once one only other our ours out over own really same she should some still
     such than that that's the their theirs them then there these they they're this those too under
     very was wasn't we're were what when where which while who why will with won't would yet you
-    you're your yours
+    you're your yours always another anyone anything anywhere else everyone everything make many
+    never nothing otherwise said say see someone something thing things way
 """
 _FILLER = frozenset(_FILLER_WORDS.split())
 

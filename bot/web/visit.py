@@ -16,7 +16,7 @@ from bot.errors import UserError
 from bot.store import counters, sign_ins
 from bot.web.guards import same_secret
 from bot.web.rendering import html
-from bot.web.site import SITE, Site
+from bot.web.site import SITE, Notice, Site
 
 COOKIE = "hatescreen"
 
@@ -75,9 +75,9 @@ class Visit:
         notices = self.site.notices.pop(self.session, [])
         return html(template, visit=self, notices=notices, **values)
 
-    def done(self, location: str, *notices: str) -> web.Response:
+    def done(self, location: str, text: str, *more: str, link: str | None = None) -> web.Response:
         """Answer a form by sending the browser on, so that reloading repeats nothing."""
-        self.site.notices[self.session] = list(notices)
+        self.site.notices[self.session] = [Notice(text, link), *map(Notice, more)]
         return web.Response(status=303, headers={"Location": location})
 
 
@@ -131,7 +131,7 @@ async def read_form(request: web.Request) -> Any:
         raise web.HTTPUnsupportedMediaType(text="Send this as an ordinary form.")
     try:
         return await request.post()
-    except (ValueError, LookupError) as error:
+    except (ValueError, LookupError, web.RequestPayloadError) as error:
         raise UserError("This form is not UTF-8 text. Reload it and try again.") from error
 
 

@@ -57,8 +57,7 @@ async def rule(visit: Visit) -> web.Response:
     form = await read_form(visit.request)
     asked = parse(_Rulings, {**form, "cases": form.getall("case", [])})
     seen = {int(id): int(revision) for id, revision in (each.split(":") for each in asked.cases)}
-    for case_id in seen:
-        await visit.case(case_id)
+    cases = {case_id: await visit.case(case_id) for case_id in seen}
     ruled, refusals = [], []
     for case_id, revision in seen.items():
         try:
@@ -69,8 +68,11 @@ async def rule(visit: Visit) -> web.Response:
     if not ruled:
         raise web.HTTPConflict(reason="Nothing was changed", text=" ".join(refusals))
     subject = f"Case {ruled[0]}" if len(ruled) == 1 else f"{len(ruled)} cases"
-    outcome = f"{subject} {asked.ruling.status}: {account.RULINGS[asked.ruling].lower()}."
-    return visit.done(asked.back, outcome, *refusals)
+    name = account.ruling_name(asked.ruling, cases[ruled[0]]).lower()
+    outcome = f"{subject} {asked.ruling.status}: {name}."
+    page = f"/cases/{ruled[0]}"
+    link = page if len(ruled) == 1 and asked.back != page else None
+    return visit.done(asked.back, outcome, *refusals, link=link)
 
 
 @routes.post(_CASE + "/restore")

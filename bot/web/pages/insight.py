@@ -10,7 +10,7 @@ from bot import charts
 from bot.domain.community import Community
 from bot.domain.settings import ExactThresholds
 from bot.moderation.rates import wording
-from bot.store.browse import REACH
+from bot.store import browse
 from bot.web.figures import TEXTS_READ, Figures, Scope, split
 from bot.web.rendering import html
 from bot.web.site import Site
@@ -63,7 +63,8 @@ class _Insight:
             community=community,
             thresholds=community.settings.rules.hate.thresholds(self._judge.classifier.thresholds),
             cut_off=await self.figures.cut_off(scope),
-            reach=REACH,
+            is_busy=await self.figures.is_busy(scope),
+            reach=browse.REACH,
             texts_read=TEXTS_READ,
         )
 

@@ -25,7 +25,7 @@ let isReplaying = false;
 
 // One request at a time, ending with the sliders' last position.
 async function replay() {
-  for (const slider of sliders) slider.previousElementSibling.value = slider.valueAsNumber.toFixed(2);
+  for (const slider of sliders) slider.previousElementSibling.textContent = slider.valueAsNumber.toFixed(2);
   if (isReplaying) return;
   isReplaying = true;
   for (let asked; asked !== address(); ) {

@@ -34,7 +34,7 @@ function showAll(shown) {
   sessionStorage.shown = shown ? "yes" : "";
 }
 
-function press(key) {
+function controlFor(key) {
   const control = (within) => within?.querySelector(`[data-key="${CSS.escape(key)}"]`);
   if (RULING_KEYS.includes(key)) return control(selected() ? bulk : current);
   return control(["x", "o"].includes(key) ? current : document);
@@ -51,7 +51,7 @@ document.addEventListener("keydown", (event) => {
     const shown = !!current?.querySelector('.veil[aria-pressed="false"]');
     return current?.querySelectorAll(".veil").forEach((veil) => show(veil, shown));
   }
-  const control = press(event.key === "Enter" && event.target === current ? "o" : event.key);
+  const control = controlFor(event.key === "Enter" && event.target === current ? "o" : event.key);
   if (!control) return;
   event.preventDefault();
   if (control.type === "search") control.focus();
