@@ -1,0 +1,44 @@
+import asyncio
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from bot import clock
+from bot.config import Config
+from bot.moderation import worker
+from bot.moderation.core import open_moderation
+from tests.bot.harness import SECRETS, Core
+from tests.support import ScriptedClassifier
+
+
+@pytest.fixture
+def skip(monkeypatch):
+    """Stops the bot's clock. Call it to move the clock on."""
+    moments = [datetime(2030, 1, 7, 12, tzinfo=UTC)]
+    monkeypatch.setattr(clock, "now", lambda: moments[-1])
+    return lambda **span: moments.append(moments[-1] + timedelta(**span))
+
+
+@pytest.fixture
+def scratch_config(tmp_path):
+    return Config(data_dir=tmp_path / "data")
+
+
+@pytest.fixture
+async def core(scratch_config, skip, monkeypatch):
+    """Running, and enforcing in `HOME`."""
+    # Nothing wakes the worker when the clock is moved.
+    monkeypatch.setattr(worker, "_POLL_SECONDS", 0.02)
+    async with open_moderation(scratch_config, SECRETS, ScriptedClassifier()) as moderation:
+        core = Core(moderation, skip)
+        await core.configure(mode="enforce", log_channel="99")
+        tasks = [
+            asyncio.create_task(part.run()) for part in (moderation.pipeline, moderation.worker)
+        ]
+        yield core
+        crashed = [task for task in tasks if task.done()]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        for task in crashed:
+            task.result()
