@@ -4,7 +4,7 @@ Harm is measured from the shipped model, never from the incumbent, so that drift
 """
 
 from collections.abc import Callable, Sequence
-from math import ceil, sqrt
+from math import ceil, isqrt, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,6 @@ from training.evaluation.judged import Judged
 
 GAIN = "Held-out examples right"
 _LEAST_GAIN = 2
-_HELD_OUT_ACTED_ON = 0.10
 # On the regression set: the most that each share may rise, or fall.
 _FALSE_ALARMS = {Action.REVIEW: 0.01, Action.WARN: 0.005, Action.DELETE: 0.003}
 _RECALL = {Action.REVIEW: 0.02, Action.DELETE: 0.05}
@@ -61,7 +60,8 @@ def held_out_checks(trial: Trial) -> list[Check]:
         bool(after.sum() - before.sum() >= needed),
     )
     harmless = trial.harmless()
-    most = _reaching(harmless.incumbent, Action.WARN) + _rows(harmless, _HELD_OUT_ACTED_ON)
+    # These are often picked for being hard, so a few may go wrong: 10 of 100, or 30 of 900.
+    most = _reaching(harmless.incumbent, Action.WARN) + isqrt(len(harmless.candidate.pairs))
     return [gain, _at_most("Held-out harmless", harmless, Action.WARN, most)]
 
 

@@ -1,6 +1,7 @@
 """Gathers the examples for a run: reviewed messages, the examples folder, and a given file."""
 
 import hashlib
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -26,11 +27,13 @@ def key_of(text: str, hate: bool) -> str:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def read_given(path: Path) -> list[Example]:
     examples = read_examples(path, most=MAX_EXAMPLES)
+    if not examples:
+        raise UserError(f"{path} holds no examples. Give it rows under the columns text and label.")
     require_both_classes(examples, path)
     return examples
 

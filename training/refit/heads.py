@@ -36,8 +36,8 @@ _ANCHOR_WEIGHT = 3.0
 _ANCHOR_NEARNESS = 0.3
 # Hate is taught to land this far above the threshold, so that unseen wordings land above it too.
 _HEADROOM = 1.0
-# The most missed rare words get harmless mentions, which together weigh this share of the misses.
-_MENTIONED_WORDS, _MENTIONED_RARITY, _MENTION_SHARE = 5, 0.3, 0.2
+# What a coded name's harmless mentions weigh together, for each example of it that was missed.
+_MENTION_WEIGHT = 2.0
 _PIN_WEIGHT = 1e6
 
 
@@ -65,9 +65,9 @@ def refit(base: Bench, examples: Sequence[Row]) -> Bench:
 def _refitted_heads(base: Classifier, examples: Sequence[Row], names: list[Phrase]) -> Heads:
     taught = _points(base, examples)
     telling = telling_phrases((p.text, p.target - sigmoid(p.margin)) for p in taught)
-    phrases = list({phrase.bucket: phrase for phrase in [*names, *telling, *names]}.values())
+    phrases = list({phrase.bucket: phrase for phrase in [*telling, *names]}.values())
     anchors = [_anchored(point) for point in _points(base, map(Row, anchor_texts()))]
-    points = [*anchors, *taught, *_mentions(base, phrases)]
+    points = [*anchors, *taught, *_mentions(base, names)]
 
     features = np.array([point.features for point in points], float)
     centre = features.mean(axis=0)
@@ -120,12 +120,11 @@ def _anchored(point: _Point) -> _Point:
     return point._replace(margin=margin, target=sigmoid(margin), weight=_ANCHOR_WEIGHT)
 
 
-def _mentions(base: Classifier, phrases: Sequence[Phrase]) -> list[_Point]:
-    missed = [p for p in phrases if p.error > 0 and p.rarity >= _MENTIONED_RARITY]
+def _mentions(base: Classifier, names: Sequence[Phrase]) -> list[_Point]:
     points = []
-    for phrase in missed[:_MENTIONED_WORDS]:
-        texts = harmless_mentions(" ".join(phrase.words))
-        weight = _MENTION_SHARE * phrase.error / len(texts)
+    for name in names:
+        texts = harmless_mentions(" ".join(name.words))
+        weight = _MENTION_WEIGHT * name.error / len(texts)
         points += [point._replace(weight=weight) for point in _points(base, map(Row, texts))]
     return points
 

@@ -48,9 +48,9 @@ def retrain(config: Config, secrets: Secrets, file: Path | None, *, full: bool =
         make = candidates.full_candidate if full else candidates.refit_candidate
         model, base, learnt, report = make(config.data_dir, pool, serving)
         notes = []
-        if file and given and gate.did_harm(report):
+        if file and gate.did_harm(report):
             notes.append(f"{file} was not kept for later runs.")
-        elif file and given:
+        elif file:
             notes.append(f"The examples are kept in {keep(config.data_dir, file, given)}.")
 
         run = Run(

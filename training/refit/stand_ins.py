@@ -6,11 +6,14 @@ with the hostile ones. The encoder tells those apart well, once it sees that a g
 
 import re
 from collections.abc import Sequence
+from itertools import combinations
+from statistics import fmean
 
 from tokenizers import Regex, Tokenizer, normalizers
 
 from classifier import Classifier
 from training.corpora import Row
+from training.mixture.identities import names_identity
 from training.refit.words import Phrase, telling_phrases
 
 _STAND_IN = "immigrants"
@@ -19,6 +22,8 @@ _MOST_NAMES, _TRIED, _SAMPLE = 50, 5, 100
 _LEAST_RARITY = 0.125
 # The share of the mistakes on a name's examples that may remain.
 _MISTAKES_LEFT = 0.5
+# The share of their words that two of its examples may have in common, on average.
+_MOST_ALIKE = 0.5
 
 
 def coded_names(base: Classifier, examples: Sequence[Row]) -> list[Phrase]:
@@ -28,8 +33,7 @@ def coded_names(base: Classifier, examples: Sequence[Row]) -> list[Phrase]:
     names: list[Phrase] = []
     while len(names) < _MOST_NAMES:
         trials = [(_mended(base, p, rows, errors), p) for p in _suspects(rows, errors)]
-        # On a tie, a whole name of two words beats either half.
-        mended, name = max(trials, key=lambda t: (t[0], len(t[1].words)), default=(0, None))
+        mended, name = max(trials, default=(0, None))
         if not (name and mended):
             break
         names.append(name)
@@ -49,15 +53,33 @@ def reading_as_groups(tokenizer: Tokenizer, names: Sequence[Phrase]) -> Tokenize
 
 
 def _suspects(rows: Sequence[Row], errors: Sequence[int]) -> list[Phrase]:
-    """The most missed rare phrases, less those that only keep company with a more missed one."""
-    phrases = telling_phrases(zip((row.text for row in rows), errors, strict=True))
-    missed = [p for p in phrases if p.error > 0 and p.rarity >= _LEAST_RARITY][:_TRIED]
+    """The most missed rare phrases, less those that are only keeping a name company."""
+    missed = [
+        phrase
+        for phrase in telling_phrases(
+            (row.text, 1) for row, e in zip(rows, errors, strict=True) if e > 0
+        )
+        if phrase.rarity >= _LEAST_RARITY and not names_identity(" ".join(phrase.words))
+    ][:_TRIED]
     misses = {p: {n for n in _holding(p, rows) if errors[n] > 0} for p in missed}
+
+    def explains(other: Phrase, phrase: Phrase) -> bool:
+        # On a tie, a name of two words beats either half.
+        is_stronger = (other.error, len(other.words)) > (phrase.error, len(phrase.words))
+        return is_stronger and len(misses[phrase] & misses[other]) > len(misses[phrase]) / 2
+
     return [
         phrase
-        for phrase, own in misses.items()
-        if not any(p.error > phrase.error and len(own & misses[p]) > len(own) / 2 for p in missed)
+        for phrase in missed
+        if not any(explains(other, phrase) for other in missed)
+        and not _one_sentence([rows[number].text for number in sorted(misses[phrase])[:_SAMPLE]])
     ]
+
+
+def _one_sentence(texts: Sequence[str]) -> bool:
+    """Whether they are copies of a sentence, which cannot show which of its words matters."""
+    pairs = combinations((set(text.split()) for text in texts), 2)
+    return fmean(len(a & b) / len(a | b) for a, b in pairs) > _MOST_ALIKE
 
 
 def _mended(base: Classifier, name: Phrase, rows: Sequence[Row], errors: Sequence[int]) -> float:

@@ -53,7 +53,7 @@ def test_harm_is_measured_from_the_shipped_model_so_drift_cannot_add_up(candidat
         (model(missed=98), []),
         (model(missed=99), [gate.GAIN]),
         (model(missed=70, wronged=27), [gate.GAIN]),
-        (model(wronged=41, at=0.6), ["Held-out harmless warned or deleted"]),
+        (model(wronged=21, at=0.6), ["Held-out harmless warned or deleted"]),
     ],
 )
 def test_the_gain_must_be_clear_and_not_bought_with_warnings(candidate, failed):

@@ -57,7 +57,9 @@ def retrain(fits, tmp_path):
 def test_with_nothing_new_it_says_so(retrain, fits):
     assert "Nothing new to learn from: there are no examples" in retrain()
     retrain(PAIRS)
-    assert "Nothing new" in retrain() and "Nothing new" in retrain(PAIRS[::-1])
+    assert "Nothing new" in retrain() and "Nothing new" in retrain(
+        [("cafe\u0301", False), PAIRS[0]]
+    )
     assert len(fits.pools) == 1
 
 
@@ -134,6 +136,11 @@ def test_a_given_file_needs_both_classes_whatever_the_folder_holds(retrain, fits
     retrain(PAIRS)
     assert "row 2 is labelled hate" in retrain([("clear off", True)], exit_code=1)
     assert len(fits.pools) == 1
+
+
+def test_a_given_file_with_no_rows_is_a_fault(config, tmp_path):
+    result = CliRunner().invoke(main, ["--examples", str(save(tmp_path / "mine.csv", []))])
+    assert result.exit_code == 1 and "holds no examples" in result.output
 
 
 def test_what_editors_leave_in_the_folder_is_ignored(retrain, fits, config):
