@@ -96,7 +96,7 @@ async def test_being_told_to_wait_costs_no_attempt(core):
     assert core.platform.deleted == [case.message_id]
 
 
-async def test_a_dead_process_keeps_its_step_only_until_the_lease_ends(core):
+async def test_a_dead_process_keeps_its_step_only_until_the_lease_ends(core, skip):
     core.moderation.worker.platforms.clear()
     case = await core.post(HATEFUL)
     step = await core.step(case, StepKind.DELETE)
@@ -104,7 +104,8 @@ async def test_a_dead_process_keeps_its_step_only_until_the_lease_ends(core):
         assert await actions.claim(conn, [step.id], worker.LEASE)
         assert not await actions.claim(conn, [step.id], worker.LEASE)
     core.moderation.worker.platforms["discord"] = core.platform
-    await core.settle(seconds=worker.LEASE.seconds - 1)
+    skip(seconds=worker.LEASE.seconds - 1)
+    await eventually(lambda: core.platform.made["card"])
     assert not core.platform.deleted
     await core.settle(seconds=2)
     assert core.platform.deleted == [case.message_id]
