@@ -70,6 +70,7 @@ async def start_app(
     async with open_moderation(config, secrets, model) as moderation:
         jobs = [
             Job("upkeep", every(minutes=1), moderation.upkeep),
+            Job("rewrite", every(days=1), moderation.db.rewrite),
             *rates.jobs(moderation),
             *retraining.jobs(config, config_path),
         ]
@@ -91,7 +92,15 @@ async def start_app(
             yield App(moderation, discord, core, platforms or site, site if platforms else set())
         finally:
             # The worker goes first, so that no call is made on a closed connection.
-            for tasks in (core, platforms | site):
-                for task in tasks:
-                    task.cancel()
-                await asyncio.gather(*tasks, return_exceptions=True)
+            await stop_tasks(core)
+            await stop_tasks(platforms | site)
+
+
+async def stop_tasks(tasks: set[asyncio.Task[None]]) -> None:
+    """A library may swallow a cancellation, so it is repeated until they have all ended."""
+    running = tasks
+    while running:
+        for task in running:
+            task.cancel()
+        _, running = await asyncio.wait(running, timeout=_DRAIN_SECONDS)
+    await asyncio.gather(*tasks, return_exceptions=True)

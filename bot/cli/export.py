@@ -8,6 +8,7 @@ import click
 from bot.cli.common import Command, config_option
 from bot.cli.running import existing_database
 from bot.moderation.account import EXPORT_COLUMNS, as_record
+from bot.moderation.privacy import Privacy
 from bot.store import cases
 from bot.tables import write_table
 
@@ -30,6 +31,8 @@ def command(output: Path, config_path: Path | None) -> None:
 async def _export(output: Path, config_path: Path | None) -> int:
     written = 0
     async with existing_database(config_path) as db:
+        # The bot may have been down while text came due.
+        await Privacy(db, wake_worker=lambda: None).expire()
         with write_table(output, EXPORT_COLUMNS) as write:
             async for case in cases.stream(db, cases.CaseFilter()):
                 write(as_record(case))

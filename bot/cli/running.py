@@ -10,7 +10,7 @@ from pathlib import Path
 from bot.config import load_config, load_secrets
 from bot.errors import UserError
 from bot.store.engine import Database
-from bot.store.opening import has_database, open_database
+from bot.store.opening import has_database, open_database, sqlite_file
 
 
 def start_logging() -> None:
@@ -38,7 +38,7 @@ async def existing_database(config_path: Path | None) -> AsyncIterator[Database]
     config = load_config(config_path)
     if not has_database(config):
         raise UserError(
-            f"There is no database in {config.data_dir}. Pass the --config that the bot runs with."
+            f"There is no database at {sqlite_file(config)}. Pass the --config that the bot runs with."
         )
     async with open_database(config, load_secrets(config_path)) as db:
         yield db

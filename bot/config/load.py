@@ -46,13 +46,25 @@ class Config(Section):
     training: TrainingConfig = TrainingConfig()
 
 
+class _Loader(yaml.SafeLoader):
+    """PyYAML would let a key that is written twice silently replace the first."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value]
+        for position, (key, _) in enumerate(node.value):
+            if key.value in keys[:position]:
+                line = key.start_mark.line + 1
+                raise ValueError(f"{key.value!r} is there twice; merge line {line} into the first")
+        return super().construct_mapping(node, deep)
+
+
 def load_config(path: Path | None = None) -> Config:
     """Read `path`, or `./config.yaml` if there is one. Relative folders start from the file's."""
     if path is None and not DEFAULT_FILE.exists():
         return Config()
     path = path or DEFAULT_FILE
     try:
-        return Config.model_validate(yaml.safe_load(path.read_bytes()), context=path.parent)
+        return Config.model_validate(yaml.load(path.read_bytes(), _Loader), context=path.parent)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check --config.") from error
     except yaml.YAMLError as error:
@@ -60,6 +72,8 @@ def load_config(path: Path | None = None) -> Config:
         raise UserError(f"{path} is not valid YAML; mend it as UTF-8 text: {cause}") from error
     except ValidationError as error:
         raise UserError(f"{path}: {' '.join(map(_describe, error.errors()))}") from error
+    except (ValueError, RuntimeError) as error:  # Also an impossible date, or an unknown ~user.
+        raise UserError(f"{path}: {str(error).rstrip('.')}.") from error
 
 
 def _describe(problem: ErrorDetails) -> str:

@@ -83,13 +83,6 @@ class Communities:
         async with self._db.read() as conn:
             return await communities.recent_changes(conn, id, limit=limit, undoable=undoable)
 
-    async def undo(self, id: CommunityId, change: Change, actor: Person) -> None:
-        def restore(settings: Settings) -> Settings:
-            return settings.changed(**(change.before or {}))
-
-        summary = f"Undid: {change.summary}"
-        await self.change(id, restore, actor, summary, undoable=False, undoes=change)
-
     async def announce(self, id: CommunityId, announcement: Announcement) -> None:
         async with self._db.write() as conn:
             await actions.queue(conn, steps.announce(id, announcement))

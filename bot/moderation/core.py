@@ -35,7 +35,9 @@ class Moderation:
         self.worker = ActionWorker(db, self.communities, Performer(db, self.files), woken)
 
     async def run(self) -> None:
-        await asyncio.gather(self.pipeline.run(), self.worker.run())
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self.pipeline.run())
+            tasks.create_task(self.worker.run())
 
     async def drain(self) -> None:
         """Wait until every message is judged and every step that is due has been made."""

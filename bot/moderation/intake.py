@@ -25,6 +25,9 @@ async def record(conn: AsyncConnection, judgement: Judgement) -> Case | None:
     earlier, is_same_text = await earlier_case(conn, judgement)
     # Where an edit is a new post, it must be dealt with afresh even if its text is the same.
     message = judgement.message
+    # A report can overtake the queue, and must not shield the message from the policy.
+    if earlier and earlier.trigger is Trigger.REPORT and earlier.status is Status.OPEN:
+        is_same_text = is_same_text and judgement.decision.action is Action.REVIEW
     is_new_post = earlier and message.is_edit and earlier.message_id != message.id
     if earlier and is_same_text and (not is_new_post or earlier.status is Status.OVERTURNED):
         return None

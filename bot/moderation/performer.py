@@ -93,11 +93,12 @@ class Performer:
         self, conn: AsyncConnection, step: Step, outcome: Outcome, community: Community
     ) -> None:
         """In the same transaction as the step's end, so that nothing doubles after a crash."""
+        # Read afresh: a moderator may have ruled while the call was being made.
+        # Everyone locks a case before its steps, or PostgreSQL would deadlock.
+        case = await cases.get(conn, step.case_id, lock=True) if step.case_id else None
         await actions.finish(conn, step, outcome.state, outcome.problem)
         if step.details.raid_id:
             await _after_raid_alert(conn, step.details.raid_id, outcome)
-        # Read afresh: a moderator may have ruled while the call was being made.
-        case = await cases.get(conn, step.case_id, lock=True) if step.case_id else None
         if case is None:
             return
         if step.kind is StepKind.CARD:
@@ -118,6 +119,9 @@ async def _follow_ups(
             conn, steps.retract(case.community, outcome.posted, steps.NOTICE_LIFETIME)
         )
     elif step.kind is StepKind.RESTORE:
+        is_unwanted = case.status is not Status.OVERTURNED or case.evidence is None
+        if outcome.posted and is_unwanted:  # Upheld or erased while it was being posted.
+            return [steps.retract(case.community, outcome.posted)]
         await cases.change(conn, case.id, repost=outcome.posted, removed=bool(outcome.posted))
     elif step.kind is StepKind.DELETE:
         await cases.change(conn, case.id, removed=True)
@@ -129,6 +133,10 @@ async def _follow_ups(
                     case, Notice.REMOVED, community.settings, automatic=step.automatic
                 )
             return follow
+    was_felt = step.kind.is_felt and step.details.notice in (None, *_ACCUSING)
+    if was_felt and case.status is Status.OVERTURNED and case.member:
+        # Overturned mid-call. If the ruling queued this notice too, its key drops the second.
+        return steps.notices(case, Notice.OVERTURNED, community.settings, automatic=False)
     return []
 
 

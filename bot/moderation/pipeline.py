@@ -4,8 +4,6 @@ import asyncio
 import logging
 from collections.abc import Callable, Sequence
 
-from sqlalchemy.exc import OperationalError
-
 from bot import clock
 from bot.domain.counts import OFFENSIVE_BANDS, Cell, Count, band_of, worst_word
 from bot.domain.message import CommunityId, Message
@@ -14,7 +12,7 @@ from bot.moderation.communities import Communities
 from bot.moderation.inbox import Inbox
 from bot.moderation.judge import Judge, Judgement
 from bot.store import counters
-from bot.store.engine import Database
+from bot.store.engine import UNAVAILABLE, Database
 
 log = logging.getLogger(__name__)
 _DATABASE_RETRY_SECONDS = 2
@@ -60,14 +58,17 @@ class Pipeline:
         if any(cases):
             self._wake_worker()
         for observe in self.observers:
-            observe(judgements)
+            try:
+                observe(judgements)
+            except Exception:  # Raising would have the batch counted again.
+                log.exception("An observer of the pipeline failed.")
 
     async def _process_or_isolate(self, batch: Sequence[Message]) -> None:
         while True:
             try:
                 return await self._process(batch)
-            except OperationalError as error:
-                log.error("Cannot write to the database (%s); messages are waiting.", error.orig)
+            except UNAVAILABLE as error:
+                log.error("Cannot write to the database (%s); messages are waiting.", error)
                 await asyncio.sleep(_DATABASE_RETRY_SECONDS)
             except Exception:
                 if len(batch) == 1:

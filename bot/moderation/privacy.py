@@ -1,6 +1,7 @@
 """What is stored on a member, its erasure on request, and its expiry."""
 
 import logging
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -20,6 +21,10 @@ log = logging.getLogger(__name__)
 # How long moderators have to review an open case before its erasure goes ahead.
 REVIEW_GRACE = timedelta(hours=72)
 _SCRUB_BATCH = 200
+_BRIEF_REWRITE_SECONDS = 0.5
+_REST_PER_REWRITE = 100
+_WIPE_RETRY = timedelta(hours=6)
+_STEP_LIFETIME = timedelta(days=7)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +51,8 @@ class Privacy:
     def __init__(self, db: Database, wake_worker: Callable[[], None]) -> None:
         self._db = db
         self._wake_worker = wake_worker
+        self._owes_rewrite = False
+        self._resting_until = 0.0
 
     async def holdings(
         self, platform: str, member_id: str, community: CommunityId | None
@@ -92,7 +99,7 @@ class Privacy:
             await erasure.forget_actor(conn, key, community, [case.id for case in acted])
             await _refresh_cards(conn, quoting + acted)
             live = await strikes.live(conn, key, community)
-        await self.expire()
+        await self.expire(rewrite=bool(quoting or acted))
         return Erasure(len(own) - len(waiting), len(waiting), len(live))
 
     async def erase_message(self, platform: str, message_id: str) -> int:
@@ -102,27 +109,48 @@ class Privacy:
             found = [case for id in ids for case in await erasure.on_message(conn, platform, id)]
             for case in found:
                 await erasure.request(conn, case, by=clock.now())
-        await self.expire()
+            answering = await erasure.answering(conn, platform, set(ids))
+            for case in answering:
+                await erasure.drop_excerpt(conn, case)
+            await _refresh_cards(conn, answering)
+        await self.expire(rewrite=bool(answering))
         return len(found)
 
-    async def expire(self) -> None:
+    async def expire(self, *, rewrite: bool = False) -> None:
         """Remove all that is due, from posted cards and from SQLite's log too."""
         while True:
             async with self._db.write() as conn:
                 scrubbed = await erasure.scrub_expired(conn, _SCRUB_BATCH)
                 await _refresh_cards(conn, scrubbed)
                 for case in scrubbed:
+                    rewrite |= case.erase_requested
                     if case.repost and case.erase_requested:
                         await actions.queue(conn, steps.retract(case.community, case.repost))
             if len(scrubbed) < _SCRUB_BATCH:
                 break
         async with self._db.write() as conn:
             await strikes.delete_expired(conn)
+            await actions.retry_failed_wipes(conn, _WIPE_RETRY)
+            await actions.cancel_overdue(conn, _STEP_LIFETIME)
             await actions.delete_finished_without_case(conn)
         self._wake_worker()
+        self._owes_rewrite |= rewrite
+        await self._rewrite_if_owed()
         if not await self._db.wipe_deleted():
             log.warning("Another program is reading the database; its log will be wiped later.")
 
+    async def _rewrite_if_owed(self) -> None:
+        """It holds up every writer, so a run of requests shares one. Upkeep makes any left over."""
+        started = time.monotonic()
+        if not self._owes_rewrite or started < self._resting_until:
+            return
+        self._owes_rewrite = False
+        await self._db.rewrite()
+        ended = time.monotonic()
+        if ended - started > _BRIEF_REWRITE_SECONDS:
+            self._resting_until = ended + (ended - started) * _REST_PER_REWRITE
+
 
 async def _refresh_cards(conn: AsyncConnection, changed: Sequence[Case]) -> None:
+    await actions.redraw_pending_cards(conn, [case.id for case in changed if not case.card])
     await actions.queue(conn, *(step for c in changed if c.card for step in steps.card(c)))

@@ -9,7 +9,6 @@ from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import Row
-from sqlalchemy.exc import OperationalError
 
 from bot import clock
 from bot.domain.step import Step, StepKind, StepState
@@ -17,7 +16,7 @@ from bot.moderation.communities import Communities
 from bot.moderation.performer import Outcome, Performer, instead_of_calling, with_author
 from bot.moderation.platform import Platform, Refused, TryLater
 from bot.store import actions, cases
-from bot.store.engine import Database
+from bot.store.engine import UNAVAILABLE, Database
 
 log = logging.getLogger(__name__)
 
@@ -51,8 +50,8 @@ class ActionWorker:
                     await self._renew_leases()
                     for lane, platform in await self._claim():
                         lanes.create_task(self._run_lane(lane, platform))
-                except OperationalError as error:
-                    log.error("Cannot use the database (%s); actions are waiting.", error.orig)
+                except UNAVAILABLE as error:
+                    log.error("Cannot use the database (%s); actions are waiting.", error)
                     await asyncio.sleep(2)
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_POLL_SECONDS):
@@ -97,6 +96,8 @@ class ActionWorker:
             if held := [claimed[row.id] for row in group if row.id in claimed]:
                 self._running[lane] = held
                 started.append((lane, platforms[group[0].platform]))
+        if started and len(due) == _LOOK_AHEAD:
+            self._woken.set()  # Other lanes may be hidden behind these ones' backlog.
         return started
 
     async def _run_lane(self, lane: str, platform: Platform) -> None:

@@ -12,7 +12,7 @@ from bot import clock
 from bot.domain.message import CommunityId, Person
 from bot.domain.step import Details, Step, StepKind, StepState
 from bot.store.engine import upsert
-from bot.store.schema.core import actions
+from bot.store.schema.core import actions, cases
 
 _COLUMNS = [actions.c[field.name] for field in fields(Step)]
 _IS_PENDING = actions.c.state == StepState.PENDING
@@ -127,6 +127,35 @@ async def count_pending(
     if platforms is not None:
         query = query.where(actions.c.platform.in_(platforms))
     return await conn.scalar(query) or 0
+
+
+async def redraw_pending_cards(conn: AsyncConnection, case_ids: Collection[int]) -> None:
+    """A first card may be in flight, showing the case as it was."""
+    cards = _IS_PENDING & (actions.c.kind == StepKind.CARD) & actions.c.case_id.in_(case_ids)
+    await conn.execute(update(actions).where(cards).values(generation=actions.c.generation + 1))
+
+
+async def retry_failed_wipes(conn: AsyncConnection, every: timedelta) -> None:
+    """A card that could not be edited may still show what has been erased."""
+    now = clock.now()
+    scrubbed = select(cases.c.id).where(
+        cases.c.id == actions.c.case_id, cases.c.evidence.is_(None), cases.c.card.is_not(None)
+    )
+    failed = update(actions).where(
+        actions.c.state == StepState.FAILED,
+        actions.c.due_at <= now - every,
+        actions.c.kind == StepKind.CARD,
+        scrubbed.exists(),
+    )
+    await conn.execute(failed.values(state=StepState.PENDING, due_at=now))
+
+
+async def cancel_overdue(conn: AsyncConnection, by: timedelta) -> None:
+    """Steps whose platform never came back must not hold their author for ever."""
+    overdue = _IS_PENDING & (actions.c.due_at <= clock.now() - by) & actions.c.author.is_not(None)
+    await conn.execute(
+        update(actions).where(overdue).values(state=StepState.CANCELLED, author=None)
+    )
 
 
 async def delete_finished_without_case(conn: AsyncConnection) -> int:

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, and_, func, insert, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot import clock
-from bot.domain.case import Case, Event, EventKind, Ruling, Status, Visibility
+from bot.domain.case import Case, Event, EventKind, Ruling, Status, Trigger, Visibility
 from bot.domain.message import CommunityId, Person
 from bot.store.columns import member_key
 from bot.store.engine import Database
@@ -17,6 +17,7 @@ from bot.store.schema.core import cases, events
 from classifier.verdict import Action, Category
 
 CASE_COLUMNS = [cases.c[field.name] for field in fields(Case)]
+IS_FLAG = cases.c.trigger.in_([trigger for trigger in Trigger if trigger.is_policy])
 _EVENT_COLUMNS = [events.c[field.name] for field in fields(Event)]
 _PAGE = 1000
 

@@ -7,10 +7,14 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Table, event
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import InterfaceError, OperationalError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from bot.store.columns import VAULTS
 from bot.store.vault import Vault
+
+# Faults of the database rather than of a query. asyncpg raises OSError when it cannot connect.
+UNAVAILABLE = (OperationalError, InterfaceError, OSError)
 
 _ASYNC_DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgresql": "postgresql+asyncpg"}
 _SQLITE_PRAGMAS: Sequence[str] = (
@@ -37,7 +41,9 @@ class Database:
             self._writer = _sqlite_engine(url, "BEGIN IMMEDIATE", connections=1)
             self._reader = _sqlite_engine(url, "BEGIN", connections=4)
         else:
-            self._writer = self._reader = create_async_engine(url, hide_parameters=True)
+            self._writer = self._reader = create_async_engine(
+                url, hide_parameters=True, pool_pre_ping=True
+            )
 
     def unlock(self, vault: Vault) -> None:
         VAULTS[self._writer.dialect] = VAULTS[self._reader.dialect] = vault
@@ -50,6 +56,13 @@ class Database:
         """One transaction. Never nest it, nor call a platform inside it."""
         async with self._writer.begin() as conn:
             yield conn
+
+    async def rewrite(self) -> None:
+        """Rebuild SQLite's file: secure_delete misses the copies left when rows change page."""
+        if self._is_sqlite:
+            async with self._writer.connect() as conn:
+                driver: Any = (await conn.get_raw_connection()).driver_connection
+                await driver.execute_fetchall("VACUUM")
 
     async def wipe_deleted(self) -> bool:
         """Leave no copy of deleted rows in SQLite's log. False if a long read prevented it."""

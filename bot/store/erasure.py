@@ -41,6 +41,18 @@ async def quoting(
     return await _cases(conn, cases.c.answered_key == member_key, _within(cases, community))
 
 
+async def answering(conn: AsyncConnection, platform: str, message_ids: set[str]) -> list[Case]:
+    """The answered ID is sealed, so every case that answers anything is read."""
+    return [
+        case
+        for case in await _cases(conn, cases.c.answered_key.is_not(None))
+        if case.community.platform == platform
+        and case.evidence
+        and case.evidence.answered
+        and case.evidence.answered.message_id in message_ids
+    ]
+
+
 async def acted_on(
     conn: AsyncConnection, member_key: str, community: CommunityId | None
 ) -> list[Case]:

@@ -7,12 +7,11 @@ from typing import NamedTuple
 from sqlalchemy import Date, case, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.domain.case import Evidence, Status, Trigger, Visibility
+from bot.domain.case import Evidence, Status, Visibility
 from bot.domain.message import CommunityId
 from bot.store.browse import NEWEST_FIRST, Stretch
+from bot.store.cases import IS_FLAG
 from bot.store.schema.core import cases, counters
-
-_IS_FLAG = cases.c.trigger.in_([trigger for trigger in Trigger if trigger.is_policy])
 
 
 class Reviewed(NamedTuple):
@@ -35,7 +34,7 @@ async def messages_by_day(
 
 async def flags_by_day(conn: AsyncConnection, within: Stretch) -> dict[date, int]:
     day = func.date(cases.c.created_at, type_=Date).label("day")
-    query = select(day, func.count()).where(*within.conditions, _IS_FLAG).group_by("day")
+    query = select(day, func.count()).where(*within.conditions, IS_FLAG).group_by("day")
     return {row.day: row[1] for row in await conn.execute(query)}
 
 
@@ -48,7 +47,7 @@ async def reviews_by_score(
     is_reviewed = cases.c.status.not_in([status for status in Status if status.awaits_review])
     query = (
         select(band.label("band"), func.count(), overturned)
-        .where(*within.conditions, _IS_FLAG, is_reviewed)
+        .where(*within.conditions, IS_FLAG, is_reviewed)
         .group_by("band")
     )
     return {band: Reviewed(*counts) for band, *counts in await conn.execute(query)}
@@ -57,5 +56,5 @@ async def reviews_by_score(
 async def flagged_texts(conn: AsyncConnection, within: Stretch, limit: int) -> list[Evidence]:
     """The newest that have been neither overturned nor erased."""
     stands = (cases.c.status != Status.OVERTURNED, cases.c.evidence.is_not(None))
-    query = select(cases.c.evidence).where(*within.conditions, _IS_FLAG, *stands)
+    query = select(cases.c.evidence).where(*within.conditions, IS_FLAG, *stands)
     return list(await conn.scalars(query.order_by(*NEWEST_FIRST).limit(limit)))

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import make_url, text
+from sqlalchemy import text
 from sqlalchemy.exc import DBAPIError
 
 from bot.config import Config, Secrets
 from bot.errors import UserError
 from bot.store.engine import Database
-from bot.store.opening import _MIGRATIONS, DATABASE_FILE, _connect, open_database
+from bot.store.opening import MIGRATIONS, connect, open_database, sqlite_file
 from bot.store.vault import KEY_VARIABLE, Vault
 
 _RESTORE = "Stop the bot and restore a backup, or use a new data_dir."
@@ -27,7 +27,7 @@ async def inspect_database(
     if key := secrets.get(KEY_VARIABLE):
         Vault(key)  # Refuses a weak one.
     revision = await _stored_revision(config)
-    scripts = ScriptDirectory(str(_MIGRATIONS))
+    scripts = ScriptDirectory(str(MIGRATIONS))
     if revision is None:
         yield None, "There is none yet. `hatescreen run` will create it."
     elif any(each.revision == revision and not each.is_head for each in scripts.walk_revisions()):
@@ -38,10 +38,10 @@ async def inspect_database(
 
 
 async def _stored_revision(config: Config) -> str | None:
-    db = _connect(config)
+    db = connect(config)
     try:
         _require_writable(config.data_dir)
-        if (file := _sqlite_file(config)) and not file.exists():
+        if (file := sqlite_file(config)) and not file.exists():
             if config.database_url and not os.access(file.parent, os.W_OK):
                 raise UserError(f"Cannot write in {file.parent}. Create it, or mend database_url.")
             return None
@@ -59,13 +59,6 @@ async def _stored_revision(config: Config) -> str | None:
         ) from error
     finally:
         await db.close()
-
-
-def _sqlite_file(config: Config) -> Path | None:
-    if config.database_url is None:
-        return config.data_dir / DATABASE_FILE
-    url = make_url(config.database_url)
-    return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
 
 
 def _require_writable(data_dir: Path) -> None:

@@ -9,7 +9,7 @@ from alembic.config import Config as AlembicConfig
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import URL, Connection, func, insert, make_url, select
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, InvalidRequestError
 
 from bot.config import Config, Secrets
 from bot.errors import UserError
@@ -18,18 +18,21 @@ from bot.store.schema.core import key_check
 from bot.store.vault import KEY_FILE, KEY_VARIABLE, Vault, key_file_key
 
 DATABASE_FILE = "hatescreen.db"
-_MIGRATIONS = Path(__file__).parent.parent / "migrations"
+MIGRATIONS = Path(__file__).parent.parent / "migrations"
 _PROOF = "hatescreen"
+# The URL may hold a password, so it is not repeated.
+_BAD_URL = "database_url is not usable. Write sqlite:///FILE or postgresql://USER@HOST/NAME."
 
 
 @asynccontextmanager
 async def open_database(config: Config, secrets: Secrets) -> AsyncIterator[Database]:
-    db = _connect(config)
+    db = connect(config)
     try:
         try:
             config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
             await _prepare(db, config.data_dir, secrets.get(KEY_VARIABLE))
-        except (DBAPIError, OSError) as error:
+        # A driver answers an option in the URL that it does not know with TypeError.
+        except (DBAPIError, OSError, TypeError, UnicodeError) as error:
             cause = " ".join(str(error.orig if isinstance(error, DBAPIError) else error).split())
             raise UserError(
                 f"Cannot open the database: {cause}. Check data_dir ({config.data_dir}), "
@@ -41,21 +44,31 @@ async def open_database(config: Config, secrets: Secrets) -> AsyncIterator[Datab
 
 
 def has_database(config: Config) -> bool:
-    return config.database_url is not None or (config.data_dir / DATABASE_FILE).exists()
+    file = sqlite_file(config)
+    return file is None or file.exists()
 
 
-def _connect(config: Config) -> Database:
+def sqlite_file(config: Config) -> Path | None:
+    url = _url(config)
+    return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+
+
+def _url(config: Config) -> URL:
     if config.database_url is None:
-        return Database(URL.create("sqlite", database=str(config.data_dir / DATABASE_FILE)))
+        return URL.create("sqlite", database=str(config.data_dir / DATABASE_FILE))
     try:
-        return Database(make_url(config.database_url))
+        return make_url(config.database_url)
+    except (ArgumentError, ValueError) as error:
+        raise UserError(_BAD_URL) from error
+
+
+def connect(config: Config) -> Database:
+    try:
+        return Database(_url(config))
     except ModuleNotFoundError as error:
         raise UserError(f"database_url needs a driver: pip install {error.name}") from error
-    except (ArgumentError, TypeError, ValueError) as error:
-        # The URL may hold a password, so it is not repeated.
-        raise UserError(
-            "database_url is not usable. Write sqlite:///FILE or postgresql://USER@HOST/NAME."
-        ) from error
+    except (ArgumentError, InvalidRequestError, TypeError, ValueError) as error:
+        raise UserError(_BAD_URL) from error
 
 
 async def _prepare(db: Database, data_dir: Path, key: str | None) -> None:
@@ -75,7 +88,7 @@ async def _prepare(db: Database, data_dir: Path, key: str | None) -> None:
 
 def _migrate(connection: Connection) -> None:
     alembic = AlembicConfig(attributes={"connection": connection})
-    alembic.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     known = {script.revision for script in ScriptDirectory.from_config(alembic).walk_revisions()}
     current = MigrationContext.configure(connection).get_current_revision()
     if current is not None and current not in known:

@@ -8,8 +8,9 @@ from sqlalchemy import ColumnElement, distinct, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot import clock
-from bot.domain.case import Raid, RaidTally, Trigger
+from bot.domain.case import Raid, RaidTally
 from bot.domain.message import CommunityId
+from bot.store.cases import IS_FLAG
 from bot.store.schema.core import cases, raids
 from classifier.verdict import Action
 
@@ -17,8 +18,7 @@ _COLUMNS = [raids.c[field.name] for field in fields(Raid)]
 
 
 def _flagged_since(community: CommunityId, since: datetime) -> ColumnElement[bool]:
-    by_policy = cases.c.trigger.in_([trigger for trigger in Trigger if trigger.is_policy])
-    return (cases.c.community == community) & (cases.c.created_at >= since) & by_policy
+    return (cases.c.community == community) & (cases.c.created_at >= since) & IS_FLAG
 
 
 async def has_flags(

@@ -10,14 +10,13 @@ from bot.domain.case import EventKind, Label, Status, Trigger
 from bot.domain.counts import HATE_BANDS, Count
 from bot.domain.message import CommunityId
 from bot.domain.rates import Kind, Labelled, Rates, Report
+from bot.store.cases import IS_FLAG
 from bot.store.engine import upsert
 from bot.store.schema.core import cases, counters, events
 from bot.store.schema.rates import daily_rates, weekly_reports
 from classifier.verdict import Route
 
 HISTORY = timedelta(days=400)
-
-_IS_FLAG = cases.c.trigger.in_([trigger for trigger in Trigger if trigger.is_policy])
 
 
 def _cases_since(community: CommunityId, since: datetime) -> ColumnElement[bool]:
@@ -42,7 +41,7 @@ async def flags(
     kind = [cases.c.channel_id, cases.c.model, cases.c.route, band, cases.c.category]
     query = (
         select(*kind, func.count(), func.sum(cases.c.hate))
-        .where(_cases_since(community, since), _IS_FLAG, ~cases.c.uncounted)
+        .where(_cases_since(community, since), IS_FLAG, ~cases.c.uncounted)
         .group_by(*kind)
     )
     found: dict[Kind, Count] = {}
@@ -71,7 +70,7 @@ async def flags_by_status(
     since: datetime,
     channel_ids: Collection[str] | None = None,
 ) -> dict[Status, int]:
-    query = select(cases.c.status, func.count()).where(_cases_since(community, since), _IS_FLAG)
+    query = select(cases.c.status, func.count()).where(_cases_since(community, since), IS_FLAG)
     if channel_ids is not None:
         query = query.where(cases.c.channel_id.in_(channel_ids))
     return {row.status: row[1] for row in await conn.execute(query.group_by(cases.c.status))}

@@ -119,8 +119,7 @@ async def test_only_an_admin_makes_warnings_more_frequent(bot, fake, guild, home
     assert bot.settings(guild).rules.hate.warn == 0.52
     assert "no longer stands" in (await fake.press(guild.admin, answer, "Accept (admins)")).text
 
-    [change] = await bot.moderation.communities.changes(home, 5, undoable=True)
-    await bot.moderation.communities.undo(home, change, MODERATOR)
+    await fake.press(guild.admin, await fake.slash(guild.admin, guild.log, "policy undo"), "Apply")
     assert bot.settings(guild) == untouched
 
 

@@ -78,11 +78,10 @@ async def _server(
         return [_unreachable(subject, error)]
 
     settings = community.settings if community else Settings()
-    faults = permissions.problems(guild, settings)
-    if community is None:
-        # Until /setup there is no log channel and no exemption, so only the role can be judged.
-        role_lacks = permissions.missing(permissions.INVITE, guild.me.guild_permissions)
-        faults = faults[:1] if role_lacks else []
+    # Until /setup there is no log channel and no exemption, so only the role can be judged.
+    faults = (
+        permissions.problems(guild, settings) if community else permissions.role_problems(guild)
+    )
     faults = [_with_channel_names(fault, guild) for fault in faults]
     if above := [f'"{role.name}"' for role in permissions.roles_out_of_reach(guild, settings)]:
         names = ", ".join(above[:_ROLES_NAMED]) + (" and more" if above[_ROLES_NAMED:] else "")

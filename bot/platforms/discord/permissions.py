@@ -35,12 +35,16 @@ def missing(needed: discord.Permissions, held: discord.Permissions) -> str:
     return ", ".join(_NAMES.get(name, name.replace("_", " ").title()) for name in lacking)
 
 
+def role_problems(guild: discord.Guild) -> list[str]:
+    if lacking := missing(INVITE, guild.me.guild_permissions):
+        return [f"The bot's role lacks {lacking}. Grant that in Server Settings, Roles."]
+    return []
+
+
 def problems(guild: discord.Guild, settings: Settings) -> list[str]:
     """Each says what is wrong and how to fix it. Channels are written as mentions."""
     me = guild.me
-    found = []
-    if lacking := missing(INVITE, me.guild_permissions):
-        found.append(f"The bot's role lacks {lacking}. Grant that in Server Settings, Roles.")
+    found = role_problems(guild)
     log = guild.get_channel(int(settings.log_channel)) if settings.log_channel else None
     if log is None:
         found.append("There is no log channel, so no card can be posted. Pick one with /setup.")
