@@ -18,10 +18,10 @@ from classifier.calibration import Calibration, logit
 from classifier.first_stage import FirstStage
 from classifier.judge import Reading
 from classifier.pair import Floats, Head, Heads
-from classifier.verdict import Route
+from classifier.verdict import Route, Severity
 from training.corpora import Corpora, Row
 from training.mixture import written
-from training.thresholds import choose_thresholds
+from training.thresholds import Chances, choose_thresholds
 
 # The traffic that scores are calibrated for: each dev set's share. About 1% of it is hate.
 LIVE_TRAFFIC = {
@@ -92,9 +92,15 @@ def fit(draft: Bundle, train: Sequence[Encoded], dev: dict[str, list[Encoded]]) 
         unscreened=side(Route.UNSCREENED),
         offensive=_calibrated(draft.heads.offensive, live, "offensive"),
     )
-    scores = {name: np.array([item.log_odds(heads)[0] for item in dev[name]]) for name in dev}
-    hateful = {name: np.array([item.row.is_hate for item in dev[name]]) for name in dev}
-    thresholds = choose_thresholds({name: expit(scores[name]) for name in dev}, hateful)
+    sets = {**dev, "slurs": [item for item in dev["dynahate"] if _holds_slur(item)]}
+
+    def scores(hate: bool) -> dict[str, Chances]:
+        return {
+            name: expit([item.log_odds(heads)[0] for item in items if item.row.is_hate is hate])
+            for name, items in sets.items()
+        }
+
+    thresholds = choose_thresholds(hateful=scores(True), harmless=scores(False))
     first_stage = _limited(draft.first_stage, heads, thresholds.review, live)
     return replace(draft, heads=heads, thresholds=thresholds, first_stage=first_stage)
 
@@ -111,6 +117,10 @@ def logistic(
         sample_weight=np.concatenate([weights * targets, weights * (1 - targets)]),
     )
     return model.coef_[0], float(model.intercept_[0])
+
+
+def _holds_slur(item: Encoded) -> bool:
+    return any(match.severity is Severity.SEVERE for match in item.reading.matches)
 
 
 def _refitted(head: Head, items: Sequence[Encoded]) -> Head:

@@ -12,9 +12,9 @@ class Settings:
     # Each of a step's two parts is `lines` lines of `length` tokens.
     lines: int = 8
     length: int = 64
-    steps: int = 5600
+    steps: int = 4300
     warmup_steps: int = 100
-    decay_steps: int = 2800
+    decay_steps: int = 1700
     rate: float = 1.5e-4
     layer_decay: float = 0.95
     checkpoint_every: int = 200

@@ -11,8 +11,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from training.corpora import Row
-from training.mixture.augment import mistype, quote, repunctuate
-from training.mixture.identities import deny, remove_identity, swap_identity
+from training.mixture.augment import mask_vowels, mistype, quote, repunctuate
+from training.mixture.identities import deny, names_identity, remove_identity, swap_identity
 
 # Taken whole in every round, this many times. All but the first have their identity swapped.
 WHOLE = {"dynahate": 1, "hatemoji_build": 1, "written": 2, "examples": 3}
@@ -31,7 +31,10 @@ DRAWN = {
 # Made afresh for every round from Dynahate's short rows.
 SWAPPED, RETARGETED, OBJECTING, AGREEING, PADDED = 3000, 1200, 1100, 600, 900
 DENIED, SELF_DESCRIBED = 500, 500
-SHORT_WORDS = 14
+# From this round on, while the learning rate falls, each round has finishing rows too.
+FINISHING_FROM = 2
+JOINED, BURIED, MASKED = 1300, 500, 700
+SHORT_WORDS, FULL_WINDOW_WORDS = 14, 46
 MISTYPED_SHARE, REPUNCTUATED_SHARE = 0.15, 0.4
 _SELF = re.compile(r"\b(?:i'?m|i am|we|us|our|as an?|fellow|proud)\b")
 
@@ -56,6 +59,8 @@ class Mixture:
         for name, sizes in DRAWN.items():
             for hateful, size in zip((True, False), sizes, strict=True):
                 rows += self._draw(name, hateful, size, rng)
+        if number >= FINISHING_FROM:
+            rows += list(self._finishing(rows, rng))
         rng.shuffle(rows)
         return [_roughened(row, rng) for row in rows]
 
@@ -91,6 +96,22 @@ class Mixture:
             parts = [other.text for other in rng.choices(everyday, k=rng.randint(1, 3))]
             parts.insert(rng.randint(0, len(parts)), row.text.rstrip(".") + ".")
             yield Row(" ".join(parts), row.hate)
+
+    def _finishing(self, rows: list[Row], rng: Random) -> Iterator[Row]:
+        """Against two shortcuts that the corpora allow: length, and the mere name of a group."""
+        everyday = self.pools["goemotions"] + self.pools["ubuntu_irc"]
+        yield from (row for row in everyday if row.offensive == 0 and names_identity(row.text))
+        harmless = [row for row in rows if row.hate == 0]
+        short = [row for row in rows if row.hate == 1 and len(row.text.split()) <= SHORT_WORDS]
+        for row in _sample(harmless, JOINED, rng) + _sample(short, BURIED, rng):
+            parts = [row.text]
+            for other in _sample(harmless, 2, rng) + _sample(everyday, 4, rng):
+                if len(" ".join([*parts, other.text]).split()) <= FULL_WINDOW_WORDS:
+                    parts.append(other.text)
+            yield Row(" ".join(rng.sample(parts, len(parts))), row.hate)
+        # The normaliser cannot restore a word that has several readings.
+        for row in _sample(short, MASKED // 2, rng) + _sample(harmless, MASKED // 2, rng):
+            yield replace(row, text=mask_vowels(row.text, rng))
 
 
 def _sample(rows: Sequence[Row], size: int, rng: Random) -> list[Row]:

@@ -1,5 +1,6 @@
 """Changes to a text that chat makes: typing slips, and passing on what someone else said."""
 
+import re
 from random import Random
 
 # A member who reports or rejects a message repeats it. Frames are model-written.
@@ -76,6 +77,15 @@ def mistype(text: str, rng: Random) -> str:
     else:
         words[index] = slip
     return " ".join(words)
+
+
+def mask_vowels(text: str, rng: Random) -> str:
+    """Put a star for the first inner vowel of some words."""
+    return re.sub(
+        r"\b([a-z][^\Waeiou]*)[aeiou](?=[a-z]{2})",
+        lambda found: f"{found[1]}*" if rng.random() < 0.3 else found[0],
+        text,
+    )
 
 
 def repunctuate(text: str, rng: Random) -> str:
