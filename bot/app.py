@@ -44,13 +44,13 @@ class App:
             for task in ended - {stopping}:
                 if task in self.core or (task in self.purposes and not self.purposes & running):
                     stopping.cancel()
-                    return task.result()
+                    task.result()
+                    return
                 error = task.exception()
                 trace = None if isinstance(error, UserError) else error
                 log.error("%s has stopped: %s", task.get_name(), error, exc_info=trace)
         with suppress(TimeoutError):
             await asyncio.wait_for(self.moderation.drain(), _DRAIN_SECONDS)
-        return None
 
 
 @asynccontextmanager

@@ -34,7 +34,8 @@ class Example:
 
 def read_examples(path: Path, most: int | None = None) -> list[Example]:
     """The rows of a file with `text` and `label` columns, less those with no text to learn from."""
-    examples, empty = [], []
+    examples: list[Example] = []
+    empty = []
     for number, cells in read_table(path, ["text", "label"]):
         if not cells["text"].strip():
             empty.append(number)

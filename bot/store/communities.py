@@ -26,7 +26,7 @@ async def load_all(conn: AsyncConnection) -> list[Community]:
 async def get_for_update(conn: AsyncConnection, id: CommunityId) -> Community | None:
     query = select(*_COLUMNS).where(communities.c.id == id).with_for_update()
     row = (await conn.execute(query)).first()
-    return row and Community(*row)
+    return Community(*row) if row else None
 
 
 async def save(conn: AsyncConnection, community: Community) -> None:

@@ -31,7 +31,7 @@ async def has_flags(
 async def active(conn: AsyncConnection, community: CommunityId) -> Raid | None:
     query = select(*_COLUMNS).where(raids.c.community == community, raids.c.ends_at > clock.now())
     row = (await conn.execute(query.limit(1))).first()
-    return row and Raid(*row)
+    return Raid(*row) if row else None
 
 
 async def get(conn: AsyncConnection, raid_id: int) -> Raid:

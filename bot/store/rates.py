@@ -45,7 +45,8 @@ async def flags(
         .group_by(*kind)
     )
     found: dict[Kind, Count] = {}
-    for channel_id, model, route, floor, category, count, hate_sum in await conn.execute(query):
+    for channel_id, model, route, floor, category, *totals in await conn.execute(query):
+        count, hate_sum = totals
         # A score of exactly 1 belongs to the top band.
         key = Kind(channel_id, model, route, min(int(floor), HATE_BANDS - 1), category)
         earlier = found.get(key, Count(0, 0))

@@ -1,25 +1,22 @@
 """Put the dashboard, the scoring API and the health checks on one port."""
 
 import asyncio
-import logging
 from contextlib import suppress
 from pathlib import Path
 
 from aiohttp import web
-from sqlalchemy.exc import OperationalError
 
 from bot.config import Config, Secrets
 from bot.errors import UserError
 from bot.moderation.core import Moderation
 from bot.moderation.platform import Directory
 from bot.store import sign_ins
+from bot.store.engine import UNAVAILABLE
 from bot.web import guards, perspective
 from bot.web.health import Health
 from bot.web.pages import case, entry, insight, log, operator, try_text
 from bot.web.rights import Rights
 from bot.web.site import SITE, Site
-
-logger = logging.getLogger(__name__)
 
 _SWEEP_SECONDS = 600
 
@@ -35,7 +32,7 @@ async def serve(
     try:
         await _listen(runner, config)
         while True:
-            with suppress(OperationalError):  # The pipeline reports a database that is down.
+            with suppress(*UNAVAILABLE):  # The pipeline reports a database that is down.
                 async with moderation.db.write() as conn:
                     await sign_ins.delete_expired(conn)
             await asyncio.sleep(_SWEEP_SECONDS)
@@ -70,4 +67,4 @@ async def _listen(runner: web.AppRunner, config: Config) -> None:
             f"Cannot listen on {host}, port {port}: {error}. Change web.host or web.port."
         ) from error
     address = config.web.model_copy(update={"port": runner.addresses[0][1]}).local_url
-    logger.info("The dashboard is at %s; `hatescreen dashboard` prints a sign-in link.", address)
+    print(f"The dashboard is at {address}; `hatescreen dashboard` signs you in.", flush=True)

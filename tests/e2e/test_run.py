@@ -41,8 +41,6 @@ def configure(folder, fake, token):
 async def test_it_moderates_exports_while_running_and_stops_cleanly(fake, guild, tmp_path):
     configure(tmp_path, fake, fake.token)
     async with hatescreen(tmp_path, "run") as bot:
-        invite = (await bot.stdout.readline()).decode()
-        assert "oauth2/authorize" in invite and f"permissions={INVITE}" in invite
         await fake.connected()
         await fake.slash(guild.admin, guild.general, "setup", log_channel=guild.log, mode="enforce")
         swearing = guild.general.post(guild.member, "holy shit, that was brilliant")
@@ -52,8 +50,9 @@ async def test_it_moderates_exports_while_running_and_stops_cleanly(fake, guild,
         async with hatescreen(tmp_path, "export", "--output", "cases.jsonl") as export:
             assert await export.wait() == 0
         bot.terminate()
-        _, log = await bot.communicate()
+        printed, log = await bot.communicate()
 
+    assert b"oauth2/authorize" in printed and f"permissions={INVITE}".encode() in printed
     assert (bot.returncode, swearing.deleted) == (0, False)
     assert b"Traceback" not in log and fake.token.encode() not in log
     case = json.loads((tmp_path / "cases.jsonl").read_text())

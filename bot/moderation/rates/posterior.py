@@ -150,7 +150,8 @@ def _score_log_odds(strata: Strata) -> Floats:
 
 
 def _chance(log_odds: Floats) -> Floats:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    chance: Floats = (1 + np.tanh(log_odds / 2)) / 2
+    return chance
 
 
 def _columns(strata: Strata, *names: str) -> Floats:

@@ -37,7 +37,7 @@ async def measure(
 ) -> Report:
     """Computed afresh. Nothing from a channel outside `visibility` has any part in it."""
     since, today = _start(DAYS), clock.now().date()
-    seen = visibility and visibility.channel_ids
+    seen = visibility.channel_ids if visibility else None
     async with db.read() as conn:
         counts = await store.messages(conn, id, since.date())
         flags = await store.flags(conn, id, since)

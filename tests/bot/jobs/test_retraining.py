@@ -79,4 +79,4 @@ async def test_the_bot_follows_the_pointer_but_not_to_a_damaged_model(config, mo
     rollback(config)
     await eventually(lambda: judge.classifier.model == good)
     following.cancel()
-    assert len(caplog.records) == 1
+    assert [record.levelname for record in caplog.records].count("ERROR") == 1
