@@ -1,4 +1,4 @@
-"""A stand-in classifier with fixed scores, so that tests of the bot do not depend on the weights."""
+"""A stand-in classifier with fixed scores, so that the bot's tests need no weights."""
 
 import asyncio
 import inspect

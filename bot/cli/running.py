@@ -38,7 +38,7 @@ async def existing_database(config_path: Path | None) -> AsyncIterator[Database]
     config = load_config(config_path)
     if not has_database(config):
         raise UserError(
-            f"There is no database at {sqlite_file(config)}. Pass the --config that the bot runs with."
+            f"There is no database at {sqlite_file(config)}. Pass the bot's own --config."
         )
     async with open_database(config, load_secrets(config_path)) as db:
         yield db
