@@ -25,6 +25,7 @@ async def test_overturning_an_appeal_undoes_everything(bot, fake, guild):
     assert guild.member.timed_out and "Live strikes: 1" in card.text
 
     form = await fake.press(guild.member, guild.general.bot_posts[0], "Appeal")
+    await bot.restart()
     await fake.submit(form, "I was quoting a film")
     await bot.settle()
     assert "quoting a film" in card.text and card.link in guild.log.bot_posts[-1].text

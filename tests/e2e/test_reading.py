@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from bot import clock
 from tests.fakes.discord import COMPONENTS_V2, File
 from tests.support import DOUBTFUL, HATEFUL
 
@@ -52,6 +53,16 @@ async def test_a_webhook_post_is_deleted_with_no_dm_or_timeout(bot, fake, guild,
     assert await outcomes(bot) == [("message", "delete")]
     assert message.deleted
     assert not fake.calls("open_dm") and not fake.calls("edit_member") and not fake.refused
+
+
+async def test_a_proxied_reply_is_not_deleted_for_the_message_that_it_quotes(bot, guild):
+    link = guild.general.post(guild.member, "hello").link
+    quote = {"description": f"**[Reply to:]({link})** {HATEFUL}"}
+    proxy = guild.add_webhook("proxy")
+    objection = guild.general.post(proxy, "please do not say that", embeds=[quote])
+    agreement = guild.general.post(proxy, f"yes, {HATEFUL}", embeds=[quote])
+    assert await outcomes(bot) == [("forward", "review"), ("message", "delete")]
+    assert (objection.deleted, agreement.deleted) == (False, True)
 
 
 async def test_a_forward_goes_to_review_only(bot, fake, guild):
@@ -123,8 +134,11 @@ async def test_a_link_preview_and_a_pin_add_no_case(bot, fake, guild):
 async def test_pinning_an_old_message_does_not_put_it_on_trial(bot, fake, guild):
     await bot.stop()
     message = guild.general.post(guild.member, HATEFUL, age=timedelta(days=400))
+    edited = guild.general.post(guild.member, HATEFUL, age=timedelta(days=400))
+    edited.edited_at = (clock.now() - timedelta(days=399)).isoformat()
     await bot.start()
     message.pin()
+    edited.pin()
     assert await outcomes(bot) == []
 
 

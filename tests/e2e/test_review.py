@@ -40,6 +40,16 @@ async def test_a_long_or_hostile_text_still_gets_a_card_that_pings_nobody(bot, f
     await fake.until(lambda: any(reply.files for reply in shown.interaction.replies))
 
 
+async def test_a_card_fits_with_every_part_at_its_longest(bot, fake, guild):
+    question = guild.general.post(guild.add_member("asker"), "😀" * 2000)
+    swearing = " ".join(f"s{'*' * n}h{'_' * 9}i{'~' * 9}t" for n in range(1, 12))
+    message = question.reply(guild.add_member("_" * 32), f"{'😀' * 900} score:0.50")
+    for score in range(51, 58):
+        message.edit(f"{'😀' * 900} {swearing} {'😀' * 900} score:0.{score}")
+    await bot.settle()
+    assert "0.57" in guild.log.bot_posts[-1].fields["Scores"] and not fake.refused
+
+
 @pytest.mark.parametrize(
     ("label", "status", "said"),
     [
@@ -106,6 +116,19 @@ async def test_text_from_a_channel_that_some_readers_cannot_see_is_behind_a_butt
     assert "doubtful" not in (await fake.slash(guild.moderator, guild.general, "flags")).text
     assert DOUBTFUL in (await fake.press(guild.admin, card, "Show text")).text
     assert DOUBTFUL in (await fake.slash(guild.admin, guild.general, "flags")).text
+
+
+async def test_seeing_a_channels_name_is_not_reading_it(bot, fake, guild):
+    room, box = guild.add_channel("room", "voice"), guild.add_channel("complaints")
+    assert DOUBTFUL in (await flag(bot, guild, channel=room))[1].text
+    for channel, permission in ((room, "connect"), (box, "read_message_history")):
+        channel.overwrite(guild.everyone, **{permission: False})
+        channel.overwrite(guild.admin_role, **{permission: True})
+        _, card = await flag(bot, guild, channel=channel, author=guild.admin)
+        assert "doubtful" not in card.text
+        assert "doubtful" not in (await fake.press(guild.moderator, card, "Show text")).text
+        assert DOUBTFUL in (await fake.press(guild.admin, card, "Show text")).text
+    assert "doubtful" not in (await fake.slash(guild.moderator, guild.general, "flags")).text
 
 
 async def test_a_private_threads_text_needs_manage_threads(bot, fake, guild):

@@ -22,8 +22,12 @@ def person(user: discord.User | discord.Member) -> Person:
 
 
 def require_member(interaction: Interaction) -> discord.Member:
-    if not isinstance(interaction.user, discord.Member) or interaction.user.guild.unavailable:
+    # For a server that it does not know, discord.py makes one up, with no roles or channels.
+    guild = interaction.client.get_guild(interaction.guild_id or 0)
+    if guild is None or not isinstance(interaction.user, discord.Member):
         raise UserError("That works only in a server that the bot has joined.")
+    if guild.unavailable:
+        raise UserError("Discord has not connected the bot to this server yet. Try again shortly.")
     return interaction.user
 
 
@@ -61,9 +65,13 @@ def visibility_of(member: discord.Member) -> Visibility | None:
     """None for those who can see everything, the cases of deleted channels included."""
     if member.guild_permissions.administrator:
         return None
-    rights = {str(channel.id): channel.permissions_for(member) for channel in member.guild.channels}
-    seen = frozenset(id for id, allowed in rights.items() if allowed.view_channel)
-    return Visibility(seen, frozenset(id for id in seen if rights[id].manage_threads))
+    seen = {
+        str(channel.id): held
+        for channel in member.guild.channels
+        if (held := channel.permissions_for(member)) >= _to_read(channel)
+    }
+    with_threads = frozenset(id for id, held in seen.items() if held.manage_threads)
+    return Visibility(frozenset(seen), with_threads)
 
 
 def can_see(member: discord.Member, place: Place) -> bool:
@@ -73,21 +81,35 @@ def can_see(member: discord.Member, place: Place) -> bool:
 
 def all_readers_can_see(log: discord.abc.GuildChannel, place: Place) -> bool:
     """Whether all who read `log` can read `place`. With no member list, a doubt means no."""
-    guild = log.guild
-    source = guild.get_channel(int(place.channel_id))
+    source = log.guild.get_channel(int(place.channel_id))
     if source is None or place.private_thread:
         return False
-    views = {target: rule.view_channel for target, rule in source.overwrites.items()}
-    denied = [t for t, view in views.items() if view is False and t.id != guild.default_role.id]
+    return all(_all_readers_hold(log, source, name) for name, needed in _to_read(source) if needed)
+
+
+def _to_read(channel: discord.abc.GuildChannel) -> discord.Permissions:
+    """A locked voice room is listed for everyone, but its chat is for those who can join."""
+    is_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
+    return discord.Permissions(view_channel=True, read_message_history=True, connect=is_voice)
+
+
+def _all_readers_hold(
+    log: discord.abc.GuildChannel, source: discord.abc.GuildChannel, permission: str
+) -> bool:
+    guild = log.guild
+    rules = {target: getattr(rule, permission) for target, rule in source.overwrites.items()}
+    denied = [t for t, rule in rules.items() if rule is False and t.id != guild.default_role.id]
     if any(not isinstance(target, discord.Role) for target in denied):
         return False
-    allowed_ids = {target.id for target, view in views.items() if view}
+    allowed_ids = {target.id for target, rule in rules.items() if rule}
 
-    def sees_source(role: discord.Role) -> bool:
+    def holds(role: discord.Role) -> bool:
         # Its holder may also hold a role that is denied, which only an explicit allow outranks.
         if role.permissions.administrator or (role.id in allowed_ids and not role.is_default()):
             return True
-        return not denied and source.permissions_for(role).view_channel
+        # The base class's answer, in which lacking one permission does not take away the others.
+        held = discord.abc.GuildChannel.permissions_for(source, role)
+        return not denied and getattr(held, permission)
 
     roles = [r for r in guild.roles if r != guild.self_role and log.permissions_for(r).view_channel]
     members = [
@@ -95,6 +117,6 @@ def all_readers_can_see(log: discord.abc.GuildChannel, place: Place) -> bool:
         for target, rule in log.overwrites.items()
         if rule.view_channel and not isinstance(target, discord.Role) and target.id != guild.me.id
     ]
-    return all(map(sees_source, roles)) and all(
-        member in allowed_ids or sees_source(guild.default_role) for member in members
+    return all(map(holds, roles)) and all(
+        member in allowed_ids or holds(guild.default_role) for member in members
     )

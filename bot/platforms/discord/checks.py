@@ -18,7 +18,7 @@ from bot.domain.message import CommunityId
 from bot.domain.settings import Settings
 from bot.platforms.discord import permissions
 from bot.platforms.discord.access import community_id
-from bot.platforms.discord.client import INTENTS, NO_CONTENT_INTENT, WRONG_TOKEN, use_addresses
+from bot.platforms.discord.connection import INTENTS, NO_CONTENT_INTENT, WRONG_TOKEN, use_addresses
 
 _PATIENCE_SECONDS = 30
 _ROLES_NAMED = 5

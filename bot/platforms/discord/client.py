@@ -1,4 +1,4 @@
-"""The connection to Discord, and what is done with each gateway event."""
+"""What is done with each gateway event."""
 
 import logging
 from collections import OrderedDict
@@ -7,60 +7,31 @@ from datetime import timedelta
 
 import aiohttp
 import discord
-import yarl
 from discord import app_commands
-from discord.gateway import DiscordWebSocket
 
 from bot.config import Config
-from bot.config.discord import DiscordConfig
 from bot.domain.case import Visibility
 from bot.domain.message import CommunityId, Message
 from bot.errors import UserError
 from bot.moderation.core import Moderation
 from bot.platforms.discord import access, reading
 from bot.platforms.discord.commands import COMMANDS
+from bot.platforms.discord.connection import Connection
 from bot.platforms.discord.effects import DiscordEffects
 from bot.platforms.discord.interactions import Interaction, dispatch_component, report_error
 from bot.platforms.discord.permissions import invite_link
 
 log = logging.getLogger(__name__)
 
-WRONG_TOKEN = (
-    "Discord refused DISCORD_TOKEN. Reset the token on the Bot page of your application at "
-    "https://discord.com/developers/applications, and put the new one in .env."
-)
-NO_CONTENT_INTENT = (
-    "The bot may not read messages. Turn on Message Content Intent on the Bot page of your "
-    "application at https://discord.com/developers/applications."
-)
-INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)
 _GREETING = (
     "Thanks for adding hatescreen. Nothing here is judged or stored until an admin runs `/setup`."
 )
 _NAMES_REMEMBERED = 100_000
-# Link previews arrive as updates within this time. A later one that is no edit is a pin.
-_SETTLING = timedelta(minutes=10)
-
-# The bot never joins voice.
-discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 
 
-def use_addresses(config: DiscordConfig) -> None:
-    """discord.py has no option for these."""
-    discord.http.Route.BASE = config.api_url
-    if config.gateway_url:
-        DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(config.gateway_url)
-
-
-class DiscordBot(discord.AutoShardedClient):
+class DiscordBot(Connection):
     def __init__(self, config: Config, moderation: Moderation) -> None:
-        super().__init__(
-            intents=INTENTS,
-            allowed_mentions=discord.AllowedMentions.none(),
-            max_messages=None,
-            shard_count=config.discord.shard_count,
-        )
-        self.shard_ids = list(config.discord.shard_ids or ()) or None
+        super().__init__(config.discord)
         self.config = config
         self.moderation = moderation
         self.retention = timedelta(days=config.retention_days)
@@ -70,43 +41,26 @@ class DiscordBot(discord.AutoShardedClient):
             self.tree.add_command(command)
         self._names_judged: OrderedDict[int, None] = OrderedDict()
 
-    async def serve(self, token: str) -> None:
-        """Until cancelled."""
-        use_addresses(self.config.discord)
-        try:
-            async with self:
-                await self.start(token)
-        except discord.LoginFailure as error:
-            raise UserError(WRONG_TOKEN) from error
-        except discord.PrivilegedIntentsRequired as error:
-            raise UserError(NO_CONTENT_INTENT) from error
-        except discord.ConnectionClosed as error:
-            advice = f"Discord closed the gateway ({error.code}). Check the shard settings."
-            raise UserError(WRONG_TOKEN if error.code == 4004 else advice) from error
-        except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
-            cause = " ".join(str(error).split())[:200]
-            raise UserError(
-                f"Cannot connect to Discord: {cause}. Check the network and discord.api_url."
-            ) from error
-        finally:
-            self.moderation.worker.platforms.pop(access.PLATFORM, None)
-
     async def setup_hook(self) -> None:
-        if self.config.discord.gateway_url and self.shard_count is None:
-            # Left to find the count itself, discord.py would also take Discord's own address.
-            self.shard_count, _, _ = await self.http.get_bot_gateway()
+        await super().setup_hook()
         await self.tree.sync()
         self.moderation.worker.platforms[access.PLATFORM] = DiscordEffects(self)
         if self.application_id:
             print(f"Add the bot to a server: {invite_link(self.application_id)}", flush=True)
 
+    async def close(self) -> None:
+        self.moderation.worker.platforms.pop(access.PLATFORM, None)
+        await super().close()
+
     async def on_ready(self) -> None:
         log.info("Connected to Discord as %s, in %d servers.", self.user, len(self.guilds))
+
+    async def on_shard_ready(self, shard_id: int) -> None:
         # The bot may have been removed, or added again, while it was down.
-        for community in self.moderation.communities:
-            if community.id.platform == access.PLATFORM and self._is_ours(int(community.id.id)):
-                present = self.get_guild(int(community.id.id)) is not None
-                await self.moderation.communities.set_present(community.id, present)
+        for id in (community.id for community in self.moderation.communities):
+            if id.platform == access.PLATFORM and self.shard_of(int(id.id)) == shard_id:
+                present = self.get_guild(int(id.id)) is not None
+                await self.moderation.communities.set_present(id, present)
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
         communities = self.moderation.communities
@@ -128,11 +82,7 @@ class DiscordBot(discord.AutoShardedClient):
                 self.moderation.pipeline.submit(name)
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
-        post = event.message
-        is_settled = post.pinned or discord.utils.utcnow() - post.created_at > _SETTLING
-        if post.edited_at is None and is_settled:
-            return
-        if message := await self._read(post):
+        if reading.may_have_new_text(event) and (message := await self._read(event.message)):
             self.moderation.pipeline.submit(replace(message, is_edit=True))
 
     async def on_thread_create(self, thread: discord.Thread) -> None:
@@ -148,13 +98,14 @@ class DiscordBot(discord.AutoShardedClient):
         await self.on_thread_create(thread)
 
     async def on_interaction(self, interaction: Interaction) -> None:
-        if interaction.type is discord.InteractionType.component:
+        kinds = discord.InteractionType
+        if interaction.type in (kinds.component, kinds.modal_submit):
             await dispatch_component(interaction)
 
     async def moderator_view(self, community: CommunityId, member_id: str) -> Visibility | None:
         guild = self.get_guild(int(community.id))
         known = self.moderation.communities.get(community)
-        if guild is None or known is None:
+        if guild is None or guild.unavailable or known is None:
             raise UserError("The bot is not connected to that server.")
         try:
             member = await guild.fetch_member(int(member_id))
@@ -189,6 +140,3 @@ class DiscordBot(discord.AutoShardedClient):
         if len(self._names_judged) > _NAMES_REMEMBERED:
             self._names_judged.popitem(last=False)
         return True
-
-    def _is_ours(self, guild_id: int) -> bool:
-        return (guild_id >> 22) % (self.shard_count or 1) in self.shards

@@ -94,7 +94,7 @@ def view_of(*items: discord.ui.Item[Any]) -> discord.ui.View:
 
 
 async def dispatch_component(interaction: Interaction) -> None:
-    """A select menu's chosen values follow the arguments in its ID."""
+    """A menu's chosen values, or what was typed in a form, follow the arguments in its ID."""
     data: dict[str, Any] = dict(interaction.data or {})
     prefix, _, rest = data.get("custom_id", "").partition(":")
     if prefix != _PREFIX:
@@ -103,6 +103,11 @@ async def dispatch_component(interaction: Interaction) -> None:
     try:
         if name not in _HANDLERS:
             raise UserError("That button no longer works. Run its command again.")
-        await _HANDLERS[name](interaction, *arguments, *data.get("values", ()))
+        typed = [
+            field.get("value") or ""
+            for row in data.get("components", ())
+            for field in row.get("components") or [row["component"]]
+        ]
+        await _HANDLERS[name](interaction, *arguments, *data.get("values", ()), *typed)
     except Exception as error:
         await report_error(interaction, error)

@@ -24,6 +24,11 @@ log = logging.getLogger(__name__)
 MAX_FILE_BYTES = 16_000
 _DOWNLOAD_SECONDS = 5
 _EXCERPT_CHARS = 200
+# A bot fills in its "thinking" post within this time, in an update that is not marked as an edit.
+_SETTLING = timedelta(minutes=15)
+# Far longer than Discord holds back an event, or a host's clock drifts.
+_STALE_EDIT = timedelta(days=1)
+_MESSAGE_LINK = re.compile(r"discord(app)?\.com/channels/\d+/\d+/\d+")
 _WORD_JOINERS = re.compile(r"[_.-]+")
 _WRITTEN_TYPES = (
     discord.MessageType.default,
@@ -46,21 +51,31 @@ def place_of(channel: object) -> Place | None:
 
 def is_written(post: discord.Message) -> bool:
     """False for Discord's own notices, AutoMod's alerts among them, and for our own posts."""
-    return (
-        post.guild is not None
-        and post.type in _WRITTEN_TYPES
-        and post.author.id != post.guild.me.id
-    )
+    return post.type in _WRITTEN_TYPES and post.author.id != post._state.self_id
+
+
+def may_have_new_text(update: discord.RawMessageUpdateEvent) -> bool:
+    """Pinning a message, or starting a thread on it, must not put old words on trial."""
+    post, now = update.message, discord.utils.utcnow()
+    if post.edited_at:
+        return now - post.edited_at < _STALE_EDIT
+    if "edited_timestamp" not in update.data:  # Only a null one says that it was never edited.
+        return True
+    return not post.pinned and now - post.created_at < _SETTLING
 
 
 def roles_of(author: discord.User | discord.Member) -> frozenset[str]:
-    return frozenset(str(role.id) for role in getattr(author, "roles", ()))
+    """`Member.roles` leaves out any that is not cached, and with it the member's exemption."""
+    return frozenset(map(str, getattr(author, "_roles", ())))
 
 
 async def read_message(post: discord.Message, place: Place, retention: timedelta) -> Message:
     assert post.guild
     author, source = _author_and_source(post)
-    parts = [Part(text, source) for text in _texts(post, by_person=not post.author.bot)]
+    parts = [
+        Part(text, Source.FORWARD if _is_relayed_quote(text, author, source) else source)
+        for text in _texts(post, by_person=not post.author.bot)
+    ]
     for forward in post.message_snapshots:
         parts += [Part(text, Source.FORWARD) for text in _texts(forward, by_person=False)]
     files = post.attachments + [file for f in post.message_snapshots for file in f.attachments]
@@ -113,6 +128,11 @@ def _author_and_source(post: discord.Message) -> tuple[Person, Source]:
     return person(post.author), Source.BOT if post.author.bot else Source.MESSAGE
 
 
+def _is_relayed_quote(text: str, author: Person, source: Source) -> bool:
+    """A webhook cannot reply, so a proxy bot copies the message answered and links to it."""
+    return source is Source.MESSAGE and not author.is_member and bool(_MESSAGE_LINK.search(text))
+
+
 def _texts(post: Post, *, by_person: bool) -> Iterator[str]:
     yield post.content
     for embed in post.embeds:
@@ -123,7 +143,8 @@ def _texts(post: Post, *, by_person: bool) -> Iterator[str]:
             )
     if poll := getattr(post, "poll", None):
         yield _join([poll.question, *(answer.text for answer in poll.answers)])
-    yield _join(_component_texts(post.components))
+    # discord.py leaves the attribute unset when Discord leaves out this optional field.
+    yield _join(_component_texts(getattr(post, "components", ())))
     for file in post.attachments:
         yield _WORD_JOINERS.sub(" ", file.title or PurePath(file.filename).stem)
         yield file.description or ""

@@ -20,7 +20,7 @@ Guilds
         .general, and .log (private to staff and the bot)
         .owner, .admin (Manage Server), .moderator (Manage Messages), .member, .me (the bot)
         .admin_role (position 30), .moderator_role (20), .bot_role (10), .everyone
-    guild.add_bot(permissions), .remove_bot()
+    guild.add_bot(permissions), .remove_bot(), .set_available(False) for an outage of one server
     guild.add_member(name or someone from another guild, roles=[], nick=, bot=), .add_webhook(name)
     guild.add_role(name, position=1, mentionable=, administrator=True, ...)
     guild.add_channel(name, "text" | "news" | "voice" | "forum" | "category", category=, private=)
@@ -67,6 +67,7 @@ The gateway
     FakeDiscord(content_intent=False, shard_count=2)
     async with fake.gateway.outage(resumable=True): ...    what happens inside is replayed, or lost
     await fake.gateway.drop(code)
+    fake.gateway.bad_dials = ["refuse", "hang up"]         how the next connections fail
     fake.gateway.identifies, .resumes, .connected_shards, .identifies_left (can be set)
 Events sent before the bot connects are lost, as on Discord. discord.py waits five seconds before
 each identify but its first, unless `before_identify_hook` is overridden.

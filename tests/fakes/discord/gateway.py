@@ -62,6 +62,7 @@ class Gateway:
         self.identifies_left = 1000
         self.identifies_reset_after = 24 * 3600.0
         self.sessions = {}
+        self.bad_dials = []  # "refuse" or "hang up", for each of the next connections
         self._connections = set()
         self._up = asyncio.Event()
         self._up.set()
@@ -102,8 +103,14 @@ class Gateway:
 
     async def serve(self, request):
         await self._up.wait()
+        fault = self.bad_dials.pop(0) if self.bad_dials else None
+        if fault == "refuse":
+            raise web.HTTPServiceUnavailable
         socket = web.WebSocketResponse(compress=False, timeout=1)
         await socket.prepare(request)
+        if fault == "hang up":
+            await socket.close(code=4000)
+            return socket
         connection = Connection(socket)
         self._connections.add(connection)
         writer = asyncio.create_task(connection.write())
@@ -163,7 +170,8 @@ class Gateway:
         }
         session.send("READY", ready)
         for guild in guilds:
-            session.send("GUILD_CREATE", {**guild.gateway_payload(), "unavailable": False})
+            if guild.available:
+                session.send("GUILD_CREATE", {**guild.gateway_payload(), "unavailable": False})
         return None
 
     def _resume(self, connection, session, last_seen):

@@ -13,6 +13,7 @@ class Guild:
         self.fake, self.name = fake, name
         self.id = snowflake(shard=shard)
         self.me = self.bot_role = None
+        self.available = True
         self.everyone = Role(self, "@everyone", permissions.EVERYONE, 0, id=self.id)
         self.roles = {self.id: self.everyone}
         self.members = {}
@@ -93,6 +94,12 @@ class Guild:
         self.me.leave()
         self.me = None
         self.bot_role.delete()
+
+    def set_available(self, available):
+        self.available = available
+        event = "GUILD_CREATE" if available else "GUILD_DELETE"
+        data = self.gateway_payload() if available else {"id": str(self.id)}
+        self.fake.gateway.dispatch(event, {**data, "unavailable": not available}, self)
 
     def dispatch(self, event, data):
         if self.me:

@@ -63,6 +63,7 @@ class Interaction:
             held = str(channel.permissions_of(member))
             data["member"] = {**member.payload(), "permissions": held}
             data["guild_id"] = str(guild.id)
+            data["guild"] = {"id": str(guild.id), "locale": "en-US", "features": []}
             del data["user"]
         return data
 

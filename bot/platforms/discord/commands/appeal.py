@@ -12,11 +12,11 @@ from bot.platforms.discord.cards import listed_words
 from bot.platforms.discord.interactions import (
     Interaction,
     button,
+    component_id,
     defer,
     handles,
     rate_limited,
     reply,
-    report_error,
     view_of,
 )
 from bot.platforms.discord.text import spoiler
@@ -37,7 +37,7 @@ _RECENT_CASES = 50
 async def command(
     interaction: Interaction,
     reason: app_commands.Range[str, 1, MAX_APPEAL_CHARS] = "",
-    case: app_commands.Range[int, 1] | None = None,
+    case: app_commands.Range[int, 1, 2**31 - 1] | None = None,
 ) -> None:
     await defer(interaction)
     found = await (_own_case(interaction, case) if case else _latest_case(interaction))
@@ -64,27 +64,26 @@ async def _why(interaction: Interaction, case_id: str) -> None:
 @handles("appeal")
 async def _appeal_button(interaction: Interaction, case_id: str) -> None:
     case = await _own_case(interaction, int(case_id))
-    await interaction.response.send_modal(_AppealForm(case.id))
-
-
-class _AppealForm(discord.ui.Modal):
-    def __init__(self, case_id: int) -> None:
-        super().__init__(title=f"Appeal case {case_id}", timeout=30 * 60)
-        self._case_id = case_id
-        self._reason: discord.ui.TextInput[_AppealForm] = discord.ui.TextInput(
+    form = discord.ui.Modal(
+        title=f"Appeal case {case.id}", custom_id=component_id("appeal-form", case.id)
+    )
+    form.add_item(
+        discord.ui.TextInput(
             label="Why was it a mistake?",
             style=discord.TextStyle.paragraph,
             required=False,
             max_length=MAX_APPEAL_CHARS,
         )
-        self.add_item(self._reason)
+    )
+    form.stop()  # Like a button, it is answered by its ID, and so after a restart too.
+    await interaction.response.send_modal(form)
 
-    async def on_submit(self, interaction: Interaction, /) -> None:  # type: ignore[override]
-        try:
-            await defer(interaction)
-            await _appeal(interaction, self._case_id, self._reason.value)
-        except Exception as error:
-            await report_error(interaction, error)
+
+@handles("appeal-form")
+async def _appeal_form(interaction: Interaction, case_id: str, reason: str) -> None:
+    await defer(interaction)
+    case = await _own_case(interaction, int(case_id))
+    await _appeal(interaction, case.id, reason)
 
 
 async def _appeal(interaction: Interaction, case_id: int, reason: str) -> None:
