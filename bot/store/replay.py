@@ -6,56 +6,42 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.domain.case import Label, Status, Trigger
-from bot.domain.counts import OFFENSIVE_BANDS, Cell, band_of
+from bot.domain.case import Label, Status, Trigger, Visibility
 from bot.domain.message import CommunityId, Source
+from bot.store.cases import CaseFilter
 from bot.store.schema.core import cases
+from classifier.verdict import Category, Route, Severity
 
 
 class ScoredCases(NamedTuple):
-    cell: Cell
+    channel_id: str
     thread_id: str | None
     source: Source
+    model: str
+    route: Route
     hate: float
     offensive: float
-    bare_slur: bool
+    category: Category | None
+    severity: Severity | None
     uncounted: bool
-    status: Status
-    label: Label | None
+    bare_slur: bool
+    overturned: bool
+    confirmed: bool
     cases: int
 
 
 async def scored_cases(
-    conn: AsyncConnection, community: CommunityId, since: datetime
+    conn: AsyncConnection, community: CommunityId, since: datetime, visibility: Visibility | None
 ) -> list[ScoredCases]:
-    names = "channel_id thread_id source model route hate offensive category severity"
-    kept = [cases.c[name] for name in f"{names} trigger uncounted status label".split()]
-    query = (
-        select(*kept, func.count().label("cases"))
-        .where(cases.c.community == community, cases.c.created_at >= since)
-        .group_by(*kept)
-    )
-    return [
-        ScoredCases(
-            Cell(
-                row.channel_id,
-                since.date(),
-                row.model,
-                row.route,
-                band_of(row.hate),
-                band_of(row.offensive, OFFENSIVE_BANDS),
-                row.category,
-                row.severity,
-            ),
-            row.thread_id,
-            row.source,
-            row.hate,
-            row.offensive,
-            row.trigger is Trigger.SLUR,
-            row.uncounted,
-            row.status,
-            row.label,
-            row.cases,
-        )
-        for row in await conn.execute(query)
-    ]
+    """Counters file a thread under its channel, so visibility goes by channel here too."""
+    each = select(
+        *(cases.c[name] for name in ScoredCases._fields[:-4]),
+        (cases.c.trigger == Trigger.SLUR).label("bare_slur"),
+        (cases.c.status == Status.OVERTURNED).label("overturned"),
+        (cases.c.label == Label.HATE).label("confirmed"),
+    ).where(*CaseFilter(community, since=since).conditions())
+    if visibility:
+        each = each.where(cases.c.channel_id.in_(visibility.channel_ids))
+    kept = each.subquery().c
+    rows = await conn.execute(select(*kept, func.count()).group_by(*kept))
+    return [ScoredCases._make(row) for row in rows.all()]
