@@ -5,9 +5,11 @@ import io
 import math
 import warnings
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING, Literal
 
 from bot.domain.rates import Estimate, percent
@@ -41,6 +43,8 @@ class Panel:
     percent: bool = False
     # The first of the theme's colours to use.
     colour: int = 0
+    # What it says when it has no value to show.
+    empty: str = "Too little data yet"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,6 +66,12 @@ _LABEL_CHARS = 26
 _painter = ThreadPoolExecutor(1, "charts")
 
 
+@cache
+def preload() -> Future[object]:
+    """Start loading matplotlib, which takes as long as ten charts, before one is asked for."""
+    return _painter.submit(import_module, "matplotlib.figure")
+
+
 async def render(
     panels: Sequence[Lines | Bars], format: Format, theme: Theme = LIGHT, width: float = 6.4
 ) -> bytes:
@@ -73,6 +83,7 @@ async def render(
 def _draw(panels: Sequence[Lines | Bars], format: Format, theme: Theme, width: float) -> bytes:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     style = {
         "font.size": 10,
@@ -87,7 +98,7 @@ def _draw(panels: Sequence[Lines | Bars], format: Format, theme: Theme, width: f
     with rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
         # A browser draws an SVG's text with its own fonts.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure((width, sum(heights)), layout="constrained", facecolor=theme.paper)
+        figure = Figure((width, sum(heights)), dpi=160, facecolor=theme.paper)
         rows = figure.subfigures(len(panels), squeeze=False, height_ratios=heights)
         for panel, (row,) in zip(panels, rows, strict=True):
             row.set_facecolor("none")
@@ -99,11 +110,10 @@ def _draw(panels: Sequence[Lines | Bars], format: Format, theme: Theme, width: f
                 _lines(axes, panel, theme)
             else:
                 _bars(axes, panel, theme)
-        figure.get_layout_engine().set(w_pad=0.1, h_pad=0.08)  # type: ignore[union-attr,call-arg]
+        # A figure that holds its layout engine is drawn twice.
+        ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.08).execute(figure)
         metadata = {"Date": None} if format == "svg" else None
-        figure.savefig(
-            image, format=format, dpi=160, transparent=format == "svg", metadata=metadata
-        )
+        figure.savefig(image, format=format, transparent=format == "svg", metadata=metadata)
     return image.getvalue()
 
 
@@ -112,7 +122,7 @@ def _lines(axes: "Axes", panel: Lines, theme: Theme) -> None:
 
     days = sorted({day for points in panel.series.values() for day in points})
     if all(value is None for points in panel.series.values() for value in points.values()):
-        return _nothing(axes, theme)
+        return _nothing(axes, panel, theme)
     for index, (name, points) in enumerate(panel.series.items()):
         if not points:
             continue
@@ -139,28 +149,28 @@ def _lines(axes: "Axes", panel: Lines, theme: Theme) -> None:
 
 def _bars(axes: "Axes", panel: Bars, theme: Theme) -> None:
     if not panel.bars:
-        return _nothing(axes, theme)
+        return _nothing(axes, panel, theme)
     colour = theme.colours[panel.colour % len(theme.colours)]
-    furthest = 0.0
+    rows = range(len(panel.bars))
+    middles, lows, highs = zip(*(_range(value or 0) for _, value in panel.bars), strict=True)
+    axes.barh(rows, middles, height=0.62, color=colour)
+    axes.hlines(rows, lows, highs, color=theme.ink, linewidth=1.2)
     for row, (_, value) in enumerate(panel.bars):
-        middle, low, high = _range(0 if value is None else value)
-        axes.barh(row, middle, height=0.62, color=colour)
-        if high > low:
-            axes.hlines(row, low, high, color=theme.ink, linewidth=1.2)
-        text = percent(middle) if panel.percent else f"{middle:,.0f}"
+        text = percent(middles[row]) if panel.percent else f"{middles[row]:,.0f}"
         if value is None or isinstance(value, Estimate):
             text = str(value or "too few messages")
-        axes.annotate(text, (high, row), (5, 0), textcoords="offset points", va="center")
-        furthest = max(furthest, high)
-    room = 1.55 if any(isinstance(value, Estimate) for _, value in panel.bars) else 1.15
-    axes.set_yticks(range(len(panel.bars)), [_label(label) for label, _ in panel.bars])
-    axes.set(xticks=[], xlim=(0, room * furthest or 1), ylim=(len(panel.bars) - 0.5, -0.5))
+        # Beside the axes, where the layout makes exact room for it at any width.
+        axes.annotate(
+            text, (1, row), (8, 0), ("axes fraction", "data"), "offset points", va="center"
+        )
+    axes.set_yticks(rows, [_label(label) for label, _ in panel.bars])
+    axes.set(xticks=[], xlim=(0, max(highs) or 1), ylim=(len(panel.bars) - 0.5, -0.5))
     return None
 
 
-def _nothing(axes: "Axes", theme: Theme) -> None:
+def _nothing(axes: "Axes", panel: Panel, theme: Theme) -> None:
     axes.set_axis_off()
-    axes.text(0.5, 0.5, "Too little data yet", color=theme.faint, ha="center", va="center")
+    axes.text(0.5, 0.5, panel.empty, color=theme.faint, ha="center", va="center")
 
 
 def _range(value: Value) -> tuple[float, float, float]:

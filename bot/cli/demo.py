@@ -2,6 +2,7 @@
 
 import asyncio
 import tempfile
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 import click
@@ -13,6 +14,7 @@ from bot.cli.common import Command, config_option
 from bot.cli.running import start_logging, stop_on_signal
 from bot.config import Config, load_config
 from bot.demo.replay import Line, replay
+from bot.errors import UserError
 from bot.models import active_bundle
 from bot.moderation.core import Moderation, open_moderation
 from classifier import Classifier
@@ -35,8 +37,9 @@ def command(serve: bool, config_path: Path | None) -> None:
     config = load_config(config_path)
     classifier = Classifier.load(active_bundle(config))
     with tempfile.TemporaryDirectory(prefix="hatescreen-demo-") as scratch:
-        # Of the operator's settings, only the model and the web address reach the demo.
-        scratch_config = Config(data_dir=Path(scratch), model=config.model, web=config.web)
+        # Only the model and the port are the operator's. Their public_url leads to the real bot.
+        web = config.web.model_copy(update={"public_url": None})
+        scratch_config = Config(data_dir=Path(scratch), model=config.model, web=web)
         asyncio.run(_demo(scratch_config, classifier, serve))
 
 
@@ -76,15 +79,23 @@ def _show(lines: list[Line]) -> None:
 async def _serve(config: Config, moderation: Moderation) -> None:
     from bot.jobs import rates
     from bot.web import server, sign_in
+    from bot.web.rights import Rights
+    from bot.web.site import Site
 
     for community in moderation.communities:
         await rates.refresh(moderation, community)
-    stopping = asyncio.create_task(stop_on_signal().wait())
-    serving = asyncio.create_task(server.serve(config, {}, moderation, None))
-    click.echo(f"\nOpen {await sign_in.operator_link(moderation.db, config)}\nCtrl+C stops it.")
-    await asyncio.wait([stopping, serving], return_when=asyncio.FIRST_COMPLETED)
-    stopping.cancel()
-    if serving.done():
-        serving.result()
-    serving.cancel()
-    await asyncio.gather(serving, return_exceptions=True)
+    site = Site(config, moderation, Rights(None), None)
+    stop = stop_on_signal()
+    async with AsyncExitStack() as stack:
+        try:
+            web = await stack.enter_async_context(server.listening(site, config.web))
+        except UserError:
+            any_port = config.web.model_copy(update={"port": 0})
+            web = await stack.enter_async_context(server.listening(site, any_port))
+            click.echo(f"\nPort {config.web.port} is not free, so the demo is on {web.port}.")
+        link = await sign_in.operator_link(moderation.db, config.model_copy(update={"web": web}))
+        click.echo(f"\nOpen {link}")
+        click.echo(
+            f"The link works once, within {sign_in.LINK_MINUTES} minutes. Ctrl+C stops this."
+        )
+        await stop.wait()

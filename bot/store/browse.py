@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, and_, func, select, true
+from sqlalchemy import ColumnElement, and_, false, func, select, true
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.case import Case
@@ -77,6 +77,9 @@ def _from(position: Position) -> ColumnElement[bool]:
 
 def _walks(wanted: CaseFilter) -> list[Conditions]:
     """The conditions of the index that is likely to hold the fewest cases."""
+    seen = wanted.visibility
+    if seen and wanted.channel_id and wanted.channel_id not in seen.channel_ids:
+        return [[false()]]  # Even where a walk of it stopped would tell of a hidden channel.
     if wanted.author_key:
         return [CaseFilter(author_key=wanted.author_key).conditions()]
     within = CaseFilter(wanted.community).conditions()

@@ -19,29 +19,40 @@ from classifier.verdict import Route
 HISTORY = timedelta(days=400)
 
 
-def _cases_since(community: CommunityId, since: datetime) -> ColumnElement[bool]:
-    return (cases.c.community == community) & (cases.c.created_at >= since)
+# None stands for every channel.
+Channels = Collection[str] | None
 
 
-async def messages(conn: AsyncConnection, community: CommunityId, since: date) -> dict[Kind, Count]:
+def _cases_since(
+    community: CommunityId, since: datetime, channel_ids: Channels = None
+) -> ColumnElement[bool]:
+    recent = (cases.c.community == community) & (cases.c.created_at >= since)
+    return recent if channel_ids is None else recent & cases.c.channel_id.in_(channel_ids)
+
+
+async def messages(
+    conn: AsyncConnection, community: CommunityId, since: date, channel_ids: Channels
+) -> dict[Kind, Count]:
     kind = [counters.c[name] for name in ("channel_id", "model", "route", "hate_band", "category")]
     query = (
         select(*kind, func.sum(counters.c.messages), func.sum(counters.c.hate_sum))
         .where(counters.c.community == community, counters.c.day >= since)
         .group_by(*kind)
     )
+    if channel_ids is not None:
+        query = query.where(counters.c.channel_id.in_(channel_ids))
     return {Kind(*row[:5]): Count(int(row[5]), row[6]) for row in await conn.execute(query)}
 
 
 async def flags(
-    conn: AsyncConnection, community: CommunityId, since: datetime
+    conn: AsyncConnection, community: CommunityId, since: datetime, channel_ids: Channels
 ) -> dict[Kind, Count]:
     """Those of the counted messages that the policy flagged."""
     band = func.floor(cases.c.hate * HATE_BANDS).label("band")
     kind = [cases.c.channel_id, cases.c.model, cases.c.route, band, cases.c.category]
     query = (
         select(*kind, func.count(), func.sum(cases.c.hate))
-        .where(_cases_since(community, since), IS_FLAG, ~cases.c.uncounted)
+        .where(_cases_since(community, since, channel_ids), IS_FLAG, ~cases.c.uncounted)
         .group_by(*kind)
     )
     found: dict[Kind, Count] = {}
@@ -54,32 +65,33 @@ async def flags(
     return found
 
 
-async def labels(conn: AsyncConnection, community: CommunityId, since: datetime) -> list[Labelled]:
+async def labels(
+    conn: AsyncConnection, community: CommunityId, since: datetime, channel_ids: Channels = None
+) -> list[Labelled]:
     appealed = exists().where(events.c.case_id == cases.c.id, events.c.kind == EventKind.APPEALED)
     each = (
         select(*(cases.c[name] for name in Labelled._fields[:-2]), appealed.label("appealed"))
-        .where(_cases_since(community, since), cases.c.label.in_(list(Label)))
+        .where(_cases_since(community, since, channel_ids), cases.c.label.in_(list(Label)))
         .subquery()
     )
     rows = await conn.execute(select(*each.c, func.count()).group_by(*each.c))
-    return [Labelled(*row) for row in rows]
+    return [Labelled(*row) for row in rows.all()]
 
 
 async def flags_by_status(
-    conn: AsyncConnection,
-    community: CommunityId,
-    since: datetime,
-    channel_ids: Collection[str] | None = None,
+    conn: AsyncConnection, community: CommunityId, since: datetime, channel_ids: Channels
 ) -> dict[Status, int]:
-    query = select(cases.c.status, func.count()).where(_cases_since(community, since), IS_FLAG)
-    if channel_ids is not None:
-        query = query.where(cases.c.channel_id.in_(channel_ids))
-    return {row.status: row[1] for row in await conn.execute(query.group_by(cases.c.status))}
+    flagged = (_cases_since(community, since, channel_ids), IS_FLAG)
+    query = select(cases.c.status, func.count()).where(*flagged).group_by(cases.c.status)
+    return {row.status: row[1] for row in await conn.execute(query)}
 
 
-async def active_channels(conn: AsyncConnection, community: CommunityId, since: date) -> set[str]:
+async def has_traffic_outside(
+    conn: AsyncConnection, community: CommunityId, since: date, channel_ids: Collection[str]
+) -> bool:
     recent = (counters.c.community == community, counters.c.day >= since)
-    return set(await conn.scalars(select(counters.c.channel_id).where(*recent).distinct()))
+    outside = exists().where(*recent, counters.c.channel_id.not_in(channel_ids))
+    return bool(await conn.scalar(select(outside)))
 
 
 async def band_sizes(

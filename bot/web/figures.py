@@ -4,6 +4,7 @@ import asyncio
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
+from aiohttp import web
 from async_lru import alru_cache
 
 from bot import charts, clock
@@ -26,6 +27,7 @@ TEXTS_READ = 500
 # A community with more cases than this in the period is busy.
 _BUSY = 3000
 _KEPT_SECONDS = 60
+_HOUR_SECONDS = 3600
 _SCORE_FLOORS = (0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 
@@ -41,6 +43,7 @@ class Figures:
         self._db = moderation.db
         self._moderation = moderation
         self.report = alru_cache(32, ttl=_KEPT_SECONDS)(self._report)
+        self._hourly = alru_cache(32, ttl=_HOUR_SECONDS)(self._measure)
         self.history = alru_cache(32, ttl=_KEPT_SECONDS)(self._history)
         self.replay = alru_cache(4, ttl=_KEPT_SECONDS)(self._replay)
         self.chart = alru_cache(128, ttl=_KEPT_SECONDS)(self._chart)
@@ -51,6 +54,11 @@ class Figures:
             "hate-if-profane": self._hate_if_profane,
             "hate-if-not-profane": self._hate_if_not_profane,
         }
+
+    def forget(self) -> None:
+        """After a ruling, whose maker will expect to see it counted."""
+        for kept in (self.report, self.replay, self.chart):
+            kept.cache_clear()
 
     async def cut_off(self, scope: Scope) -> datetime | None:
         """Where figures from cases start, if the period has more cases than they can reach."""
@@ -73,9 +81,13 @@ class Figures:
         return stretch
 
     async def _report(self, scope: Scope) -> Report:
-        """A busy community's is the hourly one, since working it out reads all its cases."""
-        source = survey.latest if await self.is_busy(scope) else survey.measure
-        return await source(self._db, *scope)
+        """A busy community's is worked out once an hour, since that reads all its cases."""
+        if not await self.is_busy(scope):
+            return await self._measure(scope)
+        return await survey.stored(self._db, *scope) or await self._hourly(scope)
+
+    async def _measure(self, scope: Scope) -> Report:
+        return await survey.measure(self._db, *scope, brief=True)
 
     async def _history(self, scope: Scope) -> dict[date, Rates]:
         return await survey.history(self._db, *scope)
@@ -89,7 +101,7 @@ class Figures:
         defaults = self._moderation.judge.classifier.thresholds
         days = (today - since).days
         past = await preview.recall(self._db, community, defaults, scope.visibility, days)
-        return await asyncio.to_thread(Replay, community, past, since)
+        return await asyncio.to_thread(Replay, community, defaults, past, since)
 
     async def _chart(self, scope: Scope, name: str, theme: charts.Theme, width: float) -> bytes:
         return await charts.render([await self.panels[name](scope)], "svg", theme, width)
@@ -117,7 +129,9 @@ class Figures:
             (f"{edges[i]:.2f}–{edges[i + 1]:.2f} ({cases:,})", counted(overturned, cases))
             for i, (cases, overturned) in sorted(bands.items())
         ]
-        return charts.Bars("", percent=True, colour=2, bars=bars)
+        return charts.Bars(
+            "", percent=True, colour=2, empty="No flag has been reviewed yet", bars=bars
+        )
 
     async def _hate_if_profane(self, scope: Scope) -> charts.Lines | charts.Bars:
         points = {day: rates.hate_if_profane for day, rates in (await self.history(scope)).items()}
@@ -127,6 +141,9 @@ class Figures:
         history = await self.history(scope)
         points = {day: rates.hate_if_not_profane for day, rates in history.items()}
         return charts.Lines("", percent=True, colour=1, series={"": points})
+
+
+FIGURES = web.AppKey("figures", Figures)
 
 
 def _days() -> list[date]:

@@ -10,7 +10,7 @@ from aiohttp.typedefs import Handler
 from bot.config.web import WebConfig
 from bot.errors import UserError
 from bot.web.rendering import message_page
-from bot.web.site import SITE
+from bot.web.site import COOKIE, SITE
 
 MAX_BODY_BYTES = 256 * 1024
 # Programs call these, under any name and with no cookie.
@@ -54,7 +54,9 @@ async def guard_dashboard(request: web.Request, handler: Handler) -> web.StreamR
         reason = error.text or ""
         if error is request.match_info.http_exception:
             reason = "There is no such page here."
-        return message_page(error.reason.capitalize(), reason, error.status)
+        # Someone who opens their link a second time may well still be signed in.
+        way_back = COOKIE in request.cookies and error.status != 401
+        return message_page(error.reason.capitalize(), reason, error.status, way_back=way_back)
 
 
 def check_size(request: web.Request) -> None:

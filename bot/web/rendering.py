@@ -85,9 +85,6 @@ def html(template: str, *, status: int = 200, **values: Any) -> web.Response:
     return web.Response(body=body, status=status, content_type="text/html", charset="utf-8")
 
 
-def message_page(heading: str, reason: str, status: int) -> web.Response:
+def message_page(heading: str, reason: str, status: int, *, way_back: bool = True) -> web.Response:
     """`reason` may mark code with backticks."""
-    is_signed_out = status in (200, 401, 410)
-    return html(
-        "message.html", status=status, heading=heading, reason=reason, way_back=not is_signed_out
-    )
+    return html("message.html", status=status, heading=heading, reason=reason, way_back=way_back)

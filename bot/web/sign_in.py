@@ -16,6 +16,8 @@ _OPERATOR = Person("operator", "The operator", is_member=False)
 
 
 async def operator_link(db: Database, config: Config) -> str:
+    if not (config.web.public_url or config.web.port):
+        raise UserError("With web.port at 0, the dashboard's address is unknown. Choose a port.")
     address = config.web.public_url or config.web.local_url
     return await _link(db, address, Holder(None, _OPERATOR))
 

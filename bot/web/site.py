@@ -9,6 +9,8 @@ from bot.config import Config
 from bot.moderation.core import Moderation
 from bot.web.rights import Rights
 
+COOKIE = "hatescreen"
+
 
 class Notice(NamedTuple):
     text: str

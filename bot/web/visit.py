@@ -9,6 +9,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import BaseModel, ValidationError
 
+from bot import charts
 from bot.domain.case import Case, Visibility
 from bot.domain.community import Community
 from bot.domain.message import CommunityId, Person
@@ -16,9 +17,7 @@ from bot.errors import UserError
 from bot.store import counters, sign_ins
 from bot.web.guards import same_secret
 from bot.web.rendering import html
-from bot.web.site import SITE, Notice, Site
-
-COOKIE = "hatescreen"
+from bot.web.site import COOKIE, SITE, Notice, Site
 
 Fields = TypeVar("Fields", bound=BaseModel)
 PageHandler = Callable[["Visit"], Awaitable[web.StreamResponse]]
@@ -73,7 +72,9 @@ class Visit:
 
     def page(self, template: str, **values: Any) -> web.Response:
         notices = self.site.notices.pop(self.session, [])
-        return html(template, visit=self, notices=notices, **values)
+        response = html(template, visit=self, notices=notices, **values)
+        charts.preload()  # While this page is being read.
+        return response
 
     def done(self, location: str, text: str, *more: str, link: str | None = None) -> web.Response:
         """Answer a form by sending the browser on, so that reloading repeats nothing."""

@@ -84,8 +84,9 @@ async def test_stats_shows_only_the_channels_that_the_asker_can_see(bot, fake, g
 
     db = bot.moderation.db
     view = await bot.app.discord.moderator_view(home, str(guild.moderator.id))
-    assert (await survey.latest(db, home, view)).overall.messages == 1000
-    assert (await survey.latest(db, home)).overall.messages == 2000
+    assert await survey.stored(db, home, view) is None
+    assert (await survey.measure(db, home, view)).overall.messages == 1000
+    assert (await survey.stored(db, home)).overall.messages == 2000
     assert await survey.history(db, home, view) == {}
     assert len(await survey.history(db, home)) == 1
 

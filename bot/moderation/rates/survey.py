@@ -13,6 +13,7 @@ from bot.domain.community import Community
 from bot.domain.message import CommunityId
 from bot.domain.rates import Labelled, Rates, Report, Suggestion
 from bot.moderation.rates import adapt
+from bot.moderation.rates.brief import BriefEstimator
 from bot.moderation.rates.estimate import MAX_CHANNELS, Estimator
 from bot.moderation.rates.evidence import Traffic
 from bot.store import rates as store
@@ -34,26 +35,30 @@ async def measure(
     id: CommunityId,
     visibility: Visibility | None = None,
     channels: int = MAX_CHANNELS,
+    *,
+    brief: bool = False,
 ) -> Report:
-    """Computed afresh. Nothing from a channel outside `visibility` has any part in it."""
+    """Computed afresh. Nothing from a channel outside `visibility` has any part in it.
+
+    If `brief`, channels and categories have only their counts and prob(h|f).
+    """
     since, today = _start(DAYS), clock.now().date()
     seen = visibility.channel_ids if visibility else None
     async with db.read() as conn:
-        counts = await store.messages(conn, id, since.date())
-        flags = await store.flags(conn, id, since)
-        labels = await store.labels(conn, id, since)
+        counts = await store.messages(conn, id, since.date(), seen)
+        flags = await store.flags(conn, id, since, seen)
+        labels = await store.labels(conn, id, since, seen)
         statuses = await store.flags_by_status(conn, id, since, seen)
-    if seen is not None:
-        counts = {kind: count for kind, count in counts.items() if kind.channel_id in seen}
-        labels = [each for each in labels if each.channel_id in seen]
 
     def report() -> Report:
-        estimator = Estimator(Traffic(counts, flags).evidence(labels))
+        evidence = Traffic(counts, flags).evidence(labels)
+        estimator = Estimator(evidence)
+        parts = BriefEstimator(evidence) if brief else estimator
         return Report(
             today,
             estimator.overall(),
-            estimator.channels(channels),
-            estimator.categories(),
+            parts.channels(channels),
+            parts.categories(),
             flags=sum(statuses.values()),
             reviewed=sum(n for status, n in statuses.items() if not status.awaits_review),
             overturned=statuses.get(Status.OVERTURNED, 0),
@@ -69,16 +74,19 @@ async def sees_all(
     if visibility is None:
         return True
     async with db.read() as conn:
-        return await store.active_channels(conn, id, _start(days).date()) <= visibility.channel_ids
+        since = _start(days).date()
+        return not await store.has_traffic_outside(conn, id, since, visibility.channel_ids)
 
 
-async def latest(db: Database, id: CommunityId, visibility: Visibility | None = None) -> Report:
-    """The stored report, at most an hour old, if it is there and this reader may see it all."""
+async def stored(
+    db: Database, id: CommunityId, visibility: Visibility | None = None
+) -> Report | None:
+    """The report that is at most an hour old, if it is there and this reader may see it all."""
+    if not await sees_all(db, id, visibility):
+        return None
     async with db.read() as conn:
-        stored = await store.reports(conn, id, weeks=1)
-    if stored and stored[0].day == clock.now().date() and await sees_all(db, id, visibility):
-        return stored[0]
-    return await measure(db, id, visibility)
+        reports = await store.reports(conn, id, weeks=1)
+    return reports[0] if reports and reports[0].day == clock.now().date() else None
 
 
 async def history(

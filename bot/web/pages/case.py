@@ -11,6 +11,7 @@ from bot.moderation import account
 from bot.store import browse
 from bot.store.cases import CaseFilter
 from bot.store.columns import member_key
+from bot.web.figures import FIGURES
 from bot.web.search import PAGE_SIZE
 from bot.web.visit import Visit, parse, read_form, signed_in
 
@@ -67,6 +68,7 @@ async def rule(visit: Visit) -> web.Response:
             refusals.append(str(error))
     if not ruled:
         raise web.HTTPConflict(reason="Nothing was changed", text=" ".join(refusals))
+    visit.request.app[FIGURES].forget()
     subject = f"Case {ruled[0]}" if len(ruled) == 1 else f"{len(ruled)} cases"
     name = account.ruling_name(asked.ruling, cases[ruled[0]]).lower()
     outcome = f"{subject} {asked.ruling.status}: {name}."

@@ -5,8 +5,8 @@ from aiohttp import web
 from bot.store import sign_ins
 from bot.web import sign_in
 from bot.web.rendering import html, message_page
-from bot.web.site import SITE
-from bot.web.visit import COOKIE, Visit, signed_in
+from bot.web.site import COOKIE, SITE
+from bot.web.visit import Visit, signed_in
 
 routes = web.RouteTableDef()
 
@@ -56,6 +56,6 @@ async def enter(request: web.Request) -> web.Response:
 @signed_in
 async def leave(visit: Visit) -> web.Response:
     await sign_in.end_session(visit.site.moderation.db, visit.session)
-    response = message_page("Signed out", "Use a new link to come back.", 200)
+    response = message_page("Signed out", "Use a new link to come back.", 200, way_back=False)
     response.del_cookie(COOKIE)
     return response

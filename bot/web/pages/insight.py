@@ -10,6 +10,7 @@ from bot import charts
 from bot.domain.community import Community
 from bot.domain.settings import ExactThresholds
 from bot.moderation.rates import wording
+from bot.moderation.rates.estimate import MIN_MESSAGES
 from bot.store import browse
 from bot.web.figures import TEXTS_READ, Figures, Scope, split
 from bot.web.rendering import html
@@ -27,9 +28,9 @@ class _Look(BaseModel):
     size: Literal["wide", "narrow"] = "wide"
 
 
-def routes(site: Site) -> list[web.RouteDef]:
-    page = _Insight(site)
-    names = "|".join(page.figures.panels)
+def routes(site: Site, figures: Figures) -> list[web.RouteDef]:
+    page = _Insight(site, figures)
+    names = "|".join(figures.panels)
     return [
         web.get("/insight", signed_in(page.frame)),
         web.get("/insight/terms", signed_in(page.terms)),
@@ -50,8 +51,8 @@ def _subject(visit: Visit) -> tuple[Community, Scope]:
 
 
 class _Insight:
-    def __init__(self, site: Site) -> None:
-        self.figures = Figures(site.moderation)
+    def __init__(self, site: Site, figures: Figures) -> None:
+        self.figures = figures
         self._judge = site.moderation.judge
 
     async def frame(self, visit: Visit) -> web.Response:
@@ -83,6 +84,7 @@ class _Insight:
             split=split(report.overall),
             names=await visit.channel_names(community.id),
             wording=wording,
+            min_messages=MIN_MESSAGES,
         )
 
     async def what_if(self, visit: Visit) -> web.Response:

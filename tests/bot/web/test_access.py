@@ -8,12 +8,17 @@ from pydantic import ValidationError
 
 from bot.config import Config
 from bot.config.web import WebConfig
-from bot.domain.case import Visibility
+from bot.domain.case import Ruling, Visibility
 from bot.domain.message import Place
 from bot.errors import UserError
+from bot.store import browse
+from bot.store.cases import CaseFilter
+from bot.web import sign_in
+from bot.web.figures import FIGURES as KEPT_FIGURES
+from bot.web.figures import Scope
 from bot.web.guards import MAX_BODY_BYTES
 from bot.web.server import serve
-from tests.bot.harness import ELSEWHERE, GENERAL, HOME, MODERATOR
+from tests.bot.harness import ALICE, ELSEWHERE, GENERAL, HOME, MODERATOR, message
 from tests.support import DOUBTFUL
 
 PAGES = ("/queue", "/log", "/log.csv", "/cases/1", "/try", "/insight", "/insight/terms")
@@ -51,6 +56,8 @@ async def test_links_and_sessions_expire(web, skip):
     for method in ("GET", "POST"):
         response = await client.send(method, link)
         assert response.status == 410 and "expired" in response.page
+        assert "Go to the queue" in response.page
+    assert "Go to the queue" not in (await (await web.stranger()).get(link)).page
     assert (await client.get("/queue")).status == 200
     skip(hours=12)
     assert (await client.get("/queue")).status == 401
@@ -105,6 +112,35 @@ async def test_a_moderator_has_only_their_servers_visible_channels(web, core):
     assert len(await (await web.operator()).listed()) == 4
 
 
+async def test_what_is_hidden_changes_no_page_of_a_moderator(web, core):
+    await core.configure(ELSEWHERE)
+    await core.configure(raid_flags=500)
+    core.submit(*(message(text) for text in ["nice one", "well shit"] * 50))
+    await core.rule(await core.post(DOUBTFUL), Ruling.NOT_HATE)
+    await core.post(DOUBTFUL)
+    visibility = Visibility(frozenset({GENERAL.channel_id}))
+    client = await web.moderator(visibility)
+    figures = web.server.app[KEPT_FIGURES]
+    paths = [*PAGES, "/queue.csv", f"/log?member={ALICE.id}", "/log?text=e", "/insight/rates"]
+    paths += ["/insight/what-if?review=0.01&warn=0.5&delete=0.6"]
+
+    async def all_they_see():
+        figures.forget()
+        replies = [await client.send("GET", path) for path in paths]
+        assert all(reply.ok for reply in replies)
+        panels = [await panel(Scope(HOME, visibility)) for panel in figures.panels.values()]
+        return [reply.page for reply in replies], panels
+
+    before = await all_they_see()
+    for where in ({"place": Place("11", "secret-room")}, {"community": ELSEWHERE}):
+        core.submit(message("well shit", **where), message(f"{DOUBTFUL} #secret", **where))
+        await core.rule(await core.post(f"{DOUBTFUL} shit", **where), Ruling.NOT_HATE)
+    assert await all_they_see() == before
+    async with core.db.read() as conn:
+        hidden = CaseFilter(HOME, visibility, channel_id="11")
+        assert await browse.page(conn, hidden, size=1, reach=1) == browse.Page([], None)
+
+
 async def test_forms_need_their_token_and_our_origin(web, core):
     case = await core.post(DOUBTFUL)
     client, other = await web.moderator(), await web.operator()
@@ -141,11 +177,13 @@ async def test_hosts_headers_and_odd_requests(web):
     assert (await (await web.stranger()).send("GET", "/log", headers=cookie)).status == 401
 
 
-async def test_a_port_in_use_is_explained(core):
+async def test_a_port_in_use_or_unknown_is_explained(core):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         config = Config(web={"port": taken.getsockname()[1]})
         with pytest.raises(UserError, match=r"web\.port"):
             await serve(config, {}, core.moderation, None)
+    with pytest.raises(UserError, match=r"web\.port"):
+        await sign_in.operator_link(core.db, Config(web={"port": 0}))
 
 
 def test_addresses():

@@ -12,7 +12,9 @@ from bot.domain.message import CommunityId, Place
 from bot.jobs import rates
 from bot.models import Check, Report, Run, State, list_models
 from bot.models.history import changing_history, shipped_model
+from bot.moderation.rates import survey
 from bot.store import browse, x
+from bot.web import figures as figures_module
 from bot.web.figures import Figures, Scope, split
 from bot.web.terms import top_terms
 from classifier.verdict import Category, Match, Severity
@@ -67,6 +69,33 @@ async def test_one_readers_cached_figures_never_reach_another(web, traffic):
         assert chart.content_type == "image/svg+xml"
         assert ("0.95–1.00" in chart.page) == shows_games
     assert (await operator.get("/insight/flags.svg", theme="pink")).status == 400
+
+
+async def test_a_busy_communitys_rates_are_the_full_ones_kept_an_hour(core, traffic, monkeypatch):
+    monkeypatch.setattr(figures_module, "_BUSY", 1)
+    figures, scope = Figures(core.moderation), Scope(HOME, ONLY_GENERAL)
+    brief, full = await figures.report(scope), await survey.measure(core.db, *scope)
+    assert brief.overall == full.overall and brief.overall.messages == 101
+
+    def ranked(report):
+        parts = report.channels | report.categories
+        return {key: (each.profane_messages, each.hate_if_profane) for key, each in parts.items()}
+
+    assert ranked(brief) == ranked(full) and all(rate for _, rate in ranked(brief).values())
+    await core.post("nice one")
+    figures.forget()
+    assert await figures.report(scope) is brief
+    assert (await figures.report(Scope(HOME, None))).overall.messages == 201
+
+
+async def test_a_new_community_is_told_what_is_missing_and_sees_its_ruling_at_once(web, core):
+    case, client = await core.post(DOUBTFUL), await web.moderator()
+    page = (await client.get("/insight/rates")).page
+    assert "1 of 100" in page and "of 0 reviewed" in page and "Too little" not in page
+    assert "No flag has been reviewed" in (await client.get("/insight/overturns.svg")).page
+    await client.rule("not_hate", case)
+    assert "of 1 reviewed" in (await client.get("/insight/rates")).page
+    assert "0.50–0.60 (1)" in (await client.get("/insight/overturns.svg")).page
 
 
 async def test_a_period_beyond_reach_says_where_its_figures_start(web, core, traffic, monkeypatch):
