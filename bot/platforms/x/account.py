@@ -3,9 +3,10 @@
 import asyncio
 import logging
 from collections.abc import Awaitable
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
+from bot import clock
 from bot.config.x import Prices
 from bot.moderation.platform import Refused, TryLater
 from bot.platforms.x.api import Api
@@ -34,6 +35,8 @@ class Account:
         self._prices = prices
         # Steps and `undo_what_is_due` both read a mute or a warning, call X, then write.
         self._lock = asyncio.Lock()
+        # By case. X can bill a refusal, so an undoing that it refuses is tried once a day.
+        self._refused_on: dict[int, date] = {}
 
     async def hide(self, post_id: str) -> None:
         await self._call(self._rest.hide_reply(post_id), self._prices.hide)
@@ -98,14 +101,16 @@ class Account:
         async with self._db.read() as conn:
             due = [(self.end_mute, id) for id in await store.mutes_to_end(conn)]
             due += [(self.withdraw_warning, id) for id in await store.warnings_to_withdraw(conn)]
-        for undo, case_id in due:
+        today = clock.now().date()
+        for undo, case_id in [each for each in due if self._refused_on.get(each[1]) != today]:
             try:
                 await undo(case_id)
             except (TryLater, XError) as error:
                 log.info("X: undoing case %d's mute or warning must wait: %s.", case_id, error)
                 return
             except Refused as error:
-                log.warning("X: case %d's mute or warning is still there: %s.", case_id, error)
+                self._refused_on[case_id] = today
+                log.warning("X: case %d's mute or warning stays for today: %s.", case_id, error)
 
     async def _is_muted(self, user_id: str) -> bool:
         lookup = self._rest.get_user(id=user_id, user_fields=["connection_status"], user_auth=True)

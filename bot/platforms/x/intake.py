@@ -47,7 +47,7 @@ class Intake:
 
     async def judge(self, posts: Sequence[Post], feed: Meter) -> None:
         """Return once these posts' cases are committed, so that the feed may move past them."""
-        posts = [p for p in posts if not p.is_repost and p.author_id != self._account_id]
+        posts = [post for post in posts if not (post.is_repost or self._is_own(post))]
         if not posts:
             return
         async with self._turn:
@@ -63,6 +63,9 @@ class Intake:
                     self._moderation.pipeline.submit(message)
                     seen.update(post.chain)
             await self._settle()
+
+    def _is_own(self, post: Post) -> bool:
+        return self._account_id is not None and post.author_id == self._account_id
 
     async def _settle(self) -> None:
         # The pipeline may drop or fail a message, and then says so itself.
@@ -83,18 +86,20 @@ class Intake:
 
     async def _note_opt_outs(self, posts: Sequence[Post], feed: Meter) -> None:
         to_us = (p for p in posts if feed is Meter.MENTIONS or p.replies_to(self._account_id))
-        if self._warns and (authors := {p.author_id for p in to_us if asks_to_stop(p.full_text)}):
+        authors = {p.author_id for p in to_us if p.author_id and asks_to_stop(p.full_text)}
+        if self._warns and authors:
             async with self._moderation.db.write() as conn:
                 await store.opt_out(conn, authors)
 
     def _message(self, post: Post, feed: Meter, *, is_edit: bool) -> Message:
         is_reply = post.replies_to(self._account_id)
         channel = "replies" if is_reply else feed.value
+        author_id = post.author_id or "unknown"
         return Message(
             community=FEED,
             place=Place(channel, channel),
             id=post.id,
-            author=Person(post.author_id, f"user {post.author_id}"),
+            author=Person(author_id, f"user {author_id}"),
             parts=(Part(post.full_text),),
             answered=Answered(post.parent_id) if post.parent_id else None,
             is_edit=is_edit,

@@ -29,12 +29,17 @@ class _Reference(BaseModel):
     id: Id
 
 
-class Post(BaseModel):
+class _Identified(BaseModel):
     model_config = ConfigDict(frozen=True, extra="allow", coerce_numbers_to_str=True)
 
     id: Id
+
+
+class Post(_Identified):
+    """X promises only `id` and `text`. A post with no more is paid for, so it is still judged."""
+
     text: str
-    author_id: Id
+    author_id: Id | None = None
     conversation_id: Id | None = None
     in_reply_to_user_id: Id | None = None
     note: _Note | None = Field(None, validation_alias=_either("note_{}"))
@@ -60,11 +65,18 @@ class Post(BaseModel):
         return next((each.id for each in self.references or () if each.type == "replied_to"), None)
 
     def replies_to(self, account_id: str | None) -> bool:
+        # Strikes and mutes need an author.
+        if account_id is None or self.author_id is None:
+            return False
         # X also names a user for a post that only begins with their handle.
-        starts_conversation = self.conversation_id in self.chain
-        return account_id is not None and (
-            self.in_reply_to_user_id == account_id and not starts_conversation
-        )
+        return self.in_reply_to_user_id == account_id and self.conversation_id not in self.chain
+
+
+def id_of(data: object) -> str | None:
+    try:
+        return _Identified.model_validate(data).id
+    except ValidationError:
+        return None
 
 
 def read_post(data: object) -> Post | None:

@@ -11,7 +11,7 @@ from bot import clock
 from bot.platforms.x.failures import persist
 from bot.platforms.x.intake import Intake
 from bot.platforms.x.ledger import Ledger
-from bot.platforms.x.posts import FIELDS, read_post
+from bot.platforms.x.posts import FIELDS, id_of, read_post
 from bot.store.x import Meter, Position
 
 log = logging.getLogger(__name__)
@@ -53,19 +53,21 @@ class Reader:
     async def read(self, fetch: Fetch, since: Position, until_id: str | None = None) -> Position:
         """Judge the posts after `since`, newest first, and return the newest's position."""
         endpoint = self._endpoint
-        params: dict[str, Any] = {"tweet_fields": FIELDS, "until_id": until_id}
+        params: dict[str, Any] = {"tweet_fields": FIELDS}
         oldest = clock.now() - endpoint.window
         if since.post_id and since.at > oldest:
-            params["since_id"] = since.post_id
+            params |= {"since_id": since.post_id, "until_id": until_id}
         else:
+            # X refuses an ID beside a time, so this overlaps the stream's first few seconds.
             params["start_time"] = max(since.at, oldest) - _INDEXING
         newest = since
         while page := await persist(f"reading {endpoint.name}", partial(self._page, fetch, params)):
             data, token = page
             posts = [post for item in data if (post := read_post(item))]
             await self._intake.judge(posts, endpoint.meter)
-            for post in posts:
-                newest = later(newest, Position(clock.now(), post.id))
+            # Unreadable posts too, or every poll would pay for them again.
+            for post_id in filter(None, map(id_of, data)):
+                newest = later(newest, Position(clock.now(), post_id))
             if not token:
                 return newest
             params[endpoint.page_parameter] = token

@@ -94,6 +94,8 @@ def _page(x, request, matches, smallest, token_name, meter):
     size = int(query.get("max_results", 10))
     if not smallest <= size <= 100:
         raise Refusal(400, f"max_results must be between {smallest} and 100")
+    if {"since_id", "until_id"} & set(query) and {"start_time", "end_time"} & set(query):
+        raise Refusal(400, "since_id and until_id cannot be used with start_time or end_time")
     after, before = int(query.get("since_id", 0)), int(query.get("until_id", 1 << 63))
     if after >= before:
         raise Refusal(400, "since_id must be less than until_id")

@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from datetime import date, timedelta
 
@@ -10,11 +12,13 @@ import pytest
 from bot import clock
 from bot.config import Config
 from bot.domain.message import Person
+from bot.moderation import worker
 from bot.moderation.account import deeds
 from bot.moderation.core import open_moderation
 from bot.platforms.x import failures, posts, service
 from bot.platforms.x.intake import FEED
 from bot.store import cases, counters
+from bot.store.opening import open_database
 from bot.store.x import spend_today
 from tests.fakes.x import FakeX
 from tests.support import SECRET_KEY, ScriptedClassifier, eventually
@@ -121,17 +125,32 @@ async def x(skip_ahead):
         yield x
 
 
+@pytest.fixture(scope="session")
+def blank_data_dir(tmp_path_factory):
+    """Copying a database is far quicker than migrating a new one."""
+    config = Config(data_dir=tmp_path_factory.mktemp("blank"))
+
+    async def create():
+        async with open_database(config, {"HATESCREEN_SECRET_KEY": SECRET_KEY}):
+            pass
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(asyncio.run, create()).result()
+    return config.data_dir
+
+
 @pytest.fixture
-async def bot(x, tmp_path, monkeypatch, caplog):
+async def bot(x, blank_data_dir, tmp_path, monkeypatch, caplog):
     """Not started. All its waits but the hourly one are cut short."""
 
     async def pause(seconds):
         await asyncio.sleep(0.03 if seconds < 3600 else seconds)
 
     monkeypatch.setattr(failures, "pause", pause)
+    monkeypatch.setattr(worker, "_POLL_SECONDS", 0.1)
     caplog.set_level(logging.INFO, "bot")
     posts.log_once.cache_clear()
-    bot = Bot(x, tmp_path / "data")
+    bot = Bot(x, shutil.copytree(blank_data_dir, tmp_path / "data"))
     yield bot
     await bot.stop()
     assert not [record for record in caplog.get_records("call") if record.exc_info]

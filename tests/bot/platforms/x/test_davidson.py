@@ -16,9 +16,10 @@ from training.corpora.download import SOURCES, fetch
 @pytest.mark.parametrize("size", [200, pytest.param(24_783, marks=pytest.mark.slow)])
 async def test_cases_agree_with_scan(bot, x, classifier, corpus_mirror, tmp_path, size):
     table = fetch(SOURCES["davidson"], "labeled_data.csv", tmp_path).decode()
-    # The corpus keeps X's escapes; the fake adds them to the text as typed.
+    # The corpus keeps X's escapes; scan and the fake take text as typed, and the fake adds them.
     tweets = [html.unescape(row["tweet"]) for row in csv.DictReader(io.StringIO(table))]
     texts = [f"{tweet} #corpus" for tweet in random.Random(0).sample(tweets, size)]
+    assert any("&" in text for text in texts)
 
     await bot.stream(classifier=classifier, keywords=["corpus"], daily_budget_usd=500)
     posts, step = [], size // 20

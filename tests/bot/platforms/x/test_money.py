@@ -1,3 +1,4 @@
+from aiohttp import web
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -90,6 +91,27 @@ async def test_the_first_poll_pays_for_no_history(bot, x, skip_ahead):
     x.reply("hello")
     await bot.judged(1)
     assert +x.billed == {"mentions": 1}
+
+
+async def test_a_mention_that_cannot_be_read_is_paid_for_once(bot, x):
+    await bot.protect()
+    x.reply("hello").author = "no ID"
+    polls = len(x.calls("mentions"))
+    await eventually(lambda: len(x.calls("mentions")) > polls + 2)
+    assert x.billed["mentions"] == 1
+
+
+async def test_an_unmute_that_x_refuses_is_tried_once_a_day(bot, x, skip_ahead):
+    await bot.protect(mute=True, mute_minutes=[10])
+    await bot.case_on(x.reply(HATEFUL))
+    x.fail("unmute", web.json_response({"errors": [{"title": "Forbidden"}]}))
+    skip_ahead(minutes=11)
+    await eventually(lambda: x.calls("unmute"))
+    polls = len(x.calls("mentions"))
+    await eventually(lambda: len(x.calls("mentions")) > polls + 3)
+    assert len(x.calls("unmute")) == 1
+    skip_ahead(days=1)
+    await eventually(lambda: not x.muted)
 
 
 async def test_keyword_traffic_cannot_switch_protection_off(bot, x, caplog):

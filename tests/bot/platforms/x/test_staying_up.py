@@ -5,7 +5,7 @@ from aiohttp import web
 from sqlalchemy.exc import OperationalError
 
 from bot.errors import UserError
-from bot.platforms.x import backlog, connection
+from bot.platforms.x import backlog, connection, failures
 from bot.platforms.x.failures import Backoff, Dropped, XError
 from bot.store import x as store
 from tests.support import HATEFUL, eventually
@@ -134,6 +134,25 @@ async def test_a_gap_that_was_still_open_at_a_restart_is_filled(bot, x):
     await bot.stream()
     await bot.case_on(missed)
     await bot.judged(3)
+
+
+async def test_a_gap_before_the_first_post_is_filled(bot, x, monkeypatch):
+    waiting = asyncio.Event()
+    quick = failures.pause
+
+    async def pause(seconds):
+        await (waiting.wait() if seconds == backlog._SEARCH_DELAY_SECONDS else quick(seconds))
+
+    monkeypatch.setattr(failures, "pause", pause)
+    await bot.stream()
+    x.drop()
+    missed = x.post(HATEFUL)
+    await x.connected()
+    x.post("later people")
+    await bot.judged(1)
+    waiting.set()
+    await bot.case_on(missed)
+    assert not x.refused
 
 
 async def test_a_refused_search_does_not_stop_the_stream(bot, x, caplog):

@@ -40,6 +40,18 @@ async def test_fields_are_read_under_their_new_names_too(bot, x):
     assert (case.message_id, case.evidence.text) == ("12", HATEFUL)
 
 
+async def test_the_plainest_x_is_enough(bot, x, caplog):
+    """No search, and posts with only the fields that X always sends."""
+    x.fail("search", 404)
+    await bot.stream()
+    x.drop()
+    await eventually(lambda: "cannot be searched" in caplog.text)
+    x.send({"data": {"id": "12", "text": HATEFUL}})
+    await bot.judged(1)
+    [case] = await bot.cases()
+    assert (case.evidence.text, case.actionable) == (HATEFUL, False)
+
+
 async def test_an_edited_post_stays_one_case_and_is_counted_once(bot, x):
     await bot.stream()
     first = x.post("nice people")
@@ -76,7 +88,7 @@ async def test_bad_lines_are_logged_without_their_text_and_the_stream_goes_on(bo
         b"",
         {"data": ["private words"]},
         {"data": good | {"id": "../7"}},
-        {"data": {"id": "6", "text": "private words"}},
+        {"data": {"id": "6", "words": "private words"}},
         {"data": good | {"novelty": 1}, "matching_rules": 3},
         {"title": "ConnectionException", "detail": "A bare error."},
         {"errors": [{"title": "Listed error"}]},
@@ -85,7 +97,7 @@ async def test_bad_lines_are_logged_without_their_text_and_the_stream_goes_on(bo
     x.post("cats")
     await bot.case_on(x.post(HATEFUL))
     await bot.judged(3)
-    causes = ("malformed line", "id: String", "author_id: Field required", "'novelty'")
+    causes = ("malformed line", "id: String", "text: Field required", "'novelty'")
     for cause in (*causes, "A bare error", "Listed error", "has no tag"):
         assert cause in caplog.text
     assert "private words" not in caplog.text
