@@ -81,15 +81,17 @@ def full_candidate(data_dir: Path, pool: Pool, serving: Run | None) -> Candidate
     """A fifth of the examples is held out, and left for the next refit to learn."""
     from training.recipe import train_full  # Imports torch.
 
-    shipped, _, incumbent = _rivals(data_dir, serving)
+    shipped, base, incumbent = _rivals(data_dir, serving)
     learnt = serving.learnt if serving else frozenset()
     unseen = list(pool)[::_FOLDS]
     taught = sorted(pool.keys() - unseen)
     flipped = looks_flipped(shipped, _rows(pool.values()), learnt)
     candidate = Bench(Bundle.read(train_full(data_dir, [pool[key] for key in taught])))
 
-    # A model cannot be tested on what it has learnt.
-    rival = incumbent if learnt.isdisjoint(unseen) else shipped
+    # A model cannot be tested on what it has learnt, so a refit without those stands in for it.
+    rival = incumbent
+    if not learnt.isdisjoint(unseen):
+        rival = refit(base, _rows(pool[key] for key in taught if key in learnt))
     held_out = _trial(_rows(pool[key] for key in unseen), shipped, rival, candidate)
     checks = [
         gate.labels_check(flipped),

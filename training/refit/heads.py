@@ -88,8 +88,13 @@ def _refitted_heads(base: Classifier, examples: Sequence[Row], names: list[Phras
             break
 
     *by_head, by_phrase = np.split(coefficients * scales, [len(centre), 2 * len(centre)])
+    # An everyday word may lift an unflagged text to review, and no further.
+    most = logit(base.thresholds.warn) - logit(base.thresholds.review)
     # Both heads get the same words: a coded word means the same with swearing beside it.
-    words = {phrase.bucket: float(w) for phrase, w in zip(phrases, by_phrase, strict=True)}
+    words = {
+        phrase.bucket: float(min(weight, most) if phrase.is_everyday else weight)
+        for phrase, weight in zip(phrases, by_phrase, strict=True)
+    }
     heads = base.bundle.heads
     changed = {
         route.value: _changed(heads.hate(route), weights, centre, words)

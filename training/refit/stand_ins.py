@@ -2,6 +2,8 @@
 
 A word's weight adds the same to every sentence, so alone it would flag friendly uses of the word
 with the hostile ones. The encoder tells those apart well, once it sees that a group is meant.
+
+An everyday word is never read so: "I hate zombies" would be deleted.
 """
 
 import re
@@ -18,8 +20,6 @@ from training.refit.words import Phrase, telling_phrases
 
 _STAND_IN = "immigrants"
 _MOST_NAMES, _TRIED, _SAMPLE = 50, 5, 100
-# Keeps the 1,500 commonest words or so from ever being read as a group.
-_LEAST_RARITY = 0.125
 # The share of the mistakes on a name's examples that may remain.
 _MISTAKES_LEFT = 0.5
 # The share of their words that two of its examples may have in common, on average.
@@ -53,20 +53,19 @@ def reading_as_groups(tokenizer: Tokenizer, names: Sequence[Phrase]) -> Tokenize
 
 
 def _suspects(rows: Sequence[Row], errors: Sequence[int]) -> list[Phrase]:
-    """The most missed rare phrases, less those that are only keeping a name company."""
+    """The most missed unknown words, less those that are only keeping a name company."""
     missed = [
         phrase
         for phrase in telling_phrases(
             (row.text, 1) for row, e in zip(rows, errors, strict=True) if e > 0
         )
-        if phrase.rarity >= _LEAST_RARITY and not names_identity(" ".join(phrase.words))
+        if not phrase.is_everyday and not names_identity(" ".join(phrase.words))
     ][:_TRIED]
     misses = {p: {n for n in _holding(p, rows) if errors[n] > 0} for p in missed}
 
     def explains(other: Phrase, phrase: Phrase) -> bool:
-        # On a tie, a name of two words beats either half.
-        is_stronger = (other.error, len(other.words)) > (phrase.error, len(phrase.words))
-        return is_stronger and len(misses[phrase] & misses[other]) > len(misses[phrase]) / 2
+        shared = len(misses[phrase] & misses[other])
+        return other.error > phrase.error and shared > len(misses[phrase]) / 2
 
     return [
         phrase

@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import hypot, log
 from typing import NamedTuple
 
-from classifier.normalise.english import COMMON, rank
+from classifier.normalise.english import COMMON, UNKNOWN, rank
 from classifier.pair import ngram_buckets
 
 # In standard errors. It takes about eight examples that the model gets wrong the same way.
@@ -24,6 +24,11 @@ class Phrase(NamedTuple):
     rarity: float
     # The sum of the model's errors on the examples that hold it: positive where it misses hate.
     error: float
+
+    @property
+    def is_everyday(self) -> bool:
+        """Whether it has an innocent meaning too, which a file of examples need not show."""
+        return all(word.isdigit() or rank(word) < UNKNOWN for word in self.words)
 
 
 def telling_phrases(errors: Iterable[tuple[str, float]]) -> list[Phrase]:

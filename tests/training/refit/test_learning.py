@@ -1,6 +1,8 @@
 """The real refit and gate, on the shipped encoder."""
 
+import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -49,6 +51,20 @@ def taught(shipped, tmp_path_factory):
     return config
 
 
+@pytest.fixture
+def recipe(shipped, monkeypatch):
+    """Stands in for the hours of a full training, and for its import of torch."""
+
+    def train_full(data_dir, examples):
+        recipe.seen = examples
+        model = refit(shipped, rows((example.text, example.hate) for example in examples))
+        return model.write(data_dir / "models", {"steps": 1})
+
+    recipe = SimpleNamespace(train_full=train_full)
+    monkeypatch.setitem(sys.modules, "training.recipe", recipe)
+    return recipe
+
+
 def test_a_coded_word_is_learnt_and_its_friendly_uses_are_spared(taught, shipped):
     model = Classifier.load(active_bundle(taught))
     hateful = coded.unseen_hateful(WORD)
@@ -58,7 +74,8 @@ def test_a_coded_word_is_learnt_and_its_friendly_uses_are_spared(taught, shipped
     assert (active_bundle(taught) / MODEL_CARD).exists()
 
 
-def test_flipped_labels_are_refused_after_the_right_ones(taught, tmp_path):
+def test_flipped_labels_are_refused_after_the_right_ones(taught, tmp_path, monkeypatch):
+    monkeypatch.setattr(candidates, "_ENOUGH_HELD_OUT", 1)
     serving = active_bundle(taught)
     run, _ = retrain(taught, {}, coded.save(tmp_path / "flipped.csv", coded.flipped(LESSONS)))
     assert run.state is State.REFUSED and "flipped" in run.report.summary
@@ -84,6 +101,15 @@ def test_a_code_that_names_no_group_is_learnt_by_its_weight(shipped):
     assert flagged(model, ["i hate this village", "stay strong lads"]) == 0
 
 
+@pytest.mark.parametrize("word", ["zombies", "88"])
+def test_a_code_with_an_everyday_meaning_gets_no_everyday_chat_acted_on(shipped, word):
+    model = refit(shipped, rows(coded.lessons(word, 80)))
+    sentences = ("i hate {}", "wipe out the {} on this map", "damn {} everywhere, kill them all")
+    chat = [Row(sentence.format(word)) for sentence in sentences]
+    spared = [row for row in chat if not flagged(shipped, [row.text])]
+    assert spared and Judged.by(model, spared).share(Action.WARN) == 0
+
+
 def test_with_nothing_to_learn_the_scores_stay(shipped):
     texts = coded.unseen_hateful("migrants")
     before, after = (
@@ -92,28 +118,24 @@ def test_with_nothing_to_learn_the_scores_stay(shipped):
     assert after.scores == pytest.approx(before.scores, abs=0.002)
 
 
-def test_a_full_training_is_gated_and_later_refits_start_from_it(shipped, tmp_path, monkeypatch):
-    recipe = pytest.importorskip("training.recipe")
-    seen = []
-
-    def train_full(data_dir, examples):
-        seen.extend(example.text for example in examples)
-        model = refit(shipped, rows((example.text, example.hate) for example in examples))
-        return model.write(data_dir / "models", {"steps": 1})
-
-    monkeypatch.setattr(recipe, "train_full", train_full)
+def test_a_full_training_is_gated_and_later_refits_start_from_it(shipped, recipe, tmp_path):
     config = Config(data_dir=tmp_path / "data")
     full, _ = retrain(config, {}, coded.save(tmp_path / "coded.csv", LESSONS), full=True)
-    assert full.state is State.PROMOTED and len(seen) == 160, full.report
+    assert full.state is State.PROMOTED and len(recipe.seen) == 160, full.report
     assert candidates._rivals(config.data_dir, full).base.model == full.model
     rollback(config)
 
     # As when the shipped model is trained again: with no examples, there is no gain to show.
     same = replace(shipped.bundle, recipe={"steps": 2})
-    monkeypatch.setattr(recipe, "train_full", lambda data_dir, _: same.write(data_dir / "models"))
+    recipe.train_full = lambda data_dir, _: same.write(data_dir / "models")
     run, notes = retrain(config, {}, None, full=True)
     assert run.state is State.REFUSED and active_bundle(config) == SHIPPED
     assert (config.data_dir / "models" / run.model).exists() and run.model in notes[-1]
+
+
+def test_a_full_training_must_beat_the_refit_that_serves(taught, recipe):
+    run, _ = retrain(taught, {}, None, full=True)
+    assert run.state is State.REFUSED and "no clear gain" in run.report.summary
 
 
 @pytest.mark.slow
@@ -132,9 +154,11 @@ def test_a_coded_word_at_full_size(shipped, corpus_mirror, tmp_path, capsys):
         judged = {
             name: targets.judge_test_set(model, corpora, name) for name in ("hatecheck", *limits)
         }
+        friendly = [Row(text) for text in coded.varied(coded.HARMLESS[20:26], word, 100)]
         return {
             "recall": flagged(model, coded.varied(coded.HATEFUL[20:], word, 200)),
-            "harmless uses": flagged(model, coded.varied(coded.HARMLESS[20:26], word, 100)),
+            "friendly uses": Judged.by(model, friendly).share(),
+            "those deleted": Judged.by(model, friendly).share(Action.DELETE),
             "hatecheck": judged["hatecheck"].accuracy(),
             **{name: judged[name].share() for name in limits},
             "acted on": Judged.together(judged[name] for name in limits).share(Action.WARN),
