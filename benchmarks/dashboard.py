@@ -3,7 +3,8 @@
     python benchmarks/dashboard.py [--cases 1000000] [--days 365] [--keep FOLDER]
 
 Every case is in one server, which is the slowest arrangement. One day of cases and counters is
-made up and stored as the bot would store it; the other days are copies of its rows.
+made up and stored as the bot would store it; the other days are copies of its rows, with the cases'
+scores nudged so that no query can group them.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import statistics
 import tempfile
 import time
 from contextlib import closing
+from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
 
@@ -22,7 +24,7 @@ from aiohttp.test_utils import TestClient, TestServer
 from sqlalchemy import insert
 from yarl import URL
 
-from bot import clock
+from bot import charts, clock
 from bot.config import Config
 from bot.domain.case import Evidence, Label, Status, Trigger, Visibility
 from bot.domain.counts import Cell, Count, band_of
@@ -46,11 +48,16 @@ REPEATS = 5
 TEXT = "those people are dreadful, and so is everyone who sticks up for them on here #rant "
 
 
-class TwoChannels:
-    """A moderator who sees only the two quietest channels, so that most rows are passed over."""
+# Seeing few channels, a list passes over most rows. Seeing all but one, rates have most to read.
+MODERATORS = {
+    "the 2 quietest channels": CHANNELS[-2:],
+    "19 channels": [*CHANNELS[:-2], CHANNELS[-1]],
+}
 
+
+class Directory:
     async def moderator_view(self, community, member_id):
-        return Visibility(frozenset(CHANNELS[-2:]))
+        return Visibility(frozenset(MODERATORS[member_id]))
 
 
 def made_up_message(draw, model, hate):
@@ -126,18 +133,22 @@ def copy_that_day(path, days):
         for table, moment in (("cases", "created_at"), ("counters", "day")):
             db.execute(f"CREATE TEMP TABLE one_{table} AS SELECT * FROM {table}")
             names = [f'"{row[1]}"' for row in db.execute(f"PRAGMA table_info({table})")]
-            changed = {'"id"': "NULL", f'"{moment}"': f"date({moment}, ?) || substr({moment}, 11)"}
+            changed = {
+                '"id"': "NULL",
+                '"offensive"': "offensive * (1 - :day * 1e-9)",
+                f'"{moment}"': f"date({moment}, :day || ' days') || substr({moment}, 11)",
+            }
             values = ", ".join(changed.get(name, name) for name in names)
             db.executemany(
                 f"INSERT INTO {table} SELECT {values} FROM one_{table}",
-                [(f"+{day} days",) for day in range(1, days)],
+                [{"day": day} for day in range(1, days)],
             )
 
 
-def addresses(case_id):
+def addresses(case_id, thresholds):
     long_ago = clock.now() - timedelta(days=200)
     rare = {"category": Category.RELIGION, "action": Action.WARN, "channel": CHANNELS[-1]}
-    levels = "review=0.4&warn=0.7&delete=0.9"
+    sliders = URL("/insight/what-if")
     return {
         "Queue": "/queue",
         "Queue, appeals": "/queue?status=appealed",
@@ -153,29 +164,42 @@ def addresses(case_id):
         "Insight": "/insight",
         "Insight part: terms": "/insight/terms",
         "Insight part: rates": "/insight/rates",
-        "Insight part: slider": f"/insight/what-if?{levels}",
+        "Insight part: sliders": str(sliders.with_query(asdict(thresholds))),
+        "Moving a slider": str(sliders.with_query(review=0.04, warn=0.7, delete=0.9)),
         **{f"Chart: {name}": f"/insight/{name}.svg" for name in ("volume", "flags", "overturns")},
         "Text search, nothing matches": "/log?text=absent",
     }
 
 
-async def time_pages(site, link, case_id):
+async def fetch(client, address):
+    async with client.get(address, raise_for_status=True) as response:
+        await response.read()
+
+
+async def timed(work):
+    wall, cpu = time.perf_counter(), time.process_time()
+    await work
+    return time.perf_counter() - wall, time.process_time() - cpu
+
+
+def report(name, runs):
+    later = [statistics.median(column) for column in zip(*runs[1:], strict=True)]
+    print(f"{name:32}", *(f"{1000 * t:9.0f}" for t in (*runs[0], *later)), flush=True)
+
+
+async def time_pages(site, link, case_id, is_operator=False):
     app = server.application(site)
+    thresholds = site.moderation.judge.classifier.thresholds
     async with TestClient(TestServer(app), cookie_jar=CookieJar(unsafe=True)) as client:
-        await client.post(URL(link).path)
         print(f"{'':32}{'first ms':>10}{'its CPU':>10}{'later ms':>10}{'its CPU':>10}")
-        for name, address in addresses(case_id).items():
-            runs = []
-            for _ in range(1 if name.startswith("Text") else 1 + REPEATS):
-                wall, cpu = time.perf_counter(), time.process_time()
-                async with client.get(address) as response:
-                    await response.read()
-                runs.append((time.perf_counter() - wall, time.process_time() - cpu))
-            if response.status == 403 and address == "/operator":
+        report("Signing in, to the queue", [await timed(client.post(URL(link).path))])
+        # The first page starts this, and nobody waits for it unless they ask for a chart at once.
+        report("Loading matplotlib", [await timed(asyncio.wrap_future(charts.preload()))])
+        for name, address in addresses(case_id, thresholds).items():
+            if address == "/operator" and not is_operator:
                 continue
-            response.raise_for_status()
-            later = [statistics.median(column) for column in zip(*runs[1:], strict=True)]
-            print(f"{name:32}", *(f"{1000 * t:9.0f}" for t in (*runs[0], *later)), flush=True)
+            times = 1 if name.startswith("Text") else 1 + REPEATS
+            report(name, [await timed(fetch(client, address)) for _ in range(times)])
 
 
 async def main(folder, count, days):
@@ -194,12 +218,14 @@ async def main(folder, count, days):
                 "SELECT max(id) FROM cases WHERE channel_id = ?", CHANNELS[-1:]
             )
         print(f"{stored:,} cases, {path.stat().st_size / 1e6:,.0f} MB")
-        site = Site(config, moderation, Rights(TwoChannels()), None)
+        site = Site(config, moderation, Rights(Directory()), None)
         print("\nThe operator")
-        await time_pages(site, await sign_in.operator_link(moderation.db, config), case_id)
-        print("\nA moderator who sees 2 channels of 20")
-        link = await sign_in.moderator_link(moderation.db, config, SERVER, Person("1", "mod"))
-        await time_pages(site, link, case_id)
+        link = await sign_in.operator_link(moderation.db, config)
+        await time_pages(site, link, case_id, is_operator=True)
+        for seen in MODERATORS:
+            print(f"\nA moderator who sees {seen} of {len(CHANNELS)}")
+            link = await sign_in.moderator_link(moderation.db, config, SERVER, Person(seen, "mod"))
+            await time_pages(site, link, case_id)
 
 
 if __name__ == "__main__":
