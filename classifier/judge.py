@@ -1,6 +1,7 @@
 """A text's way to its verdict: normalise, screen, cut into windows, score."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from functools import partial
 from math import inf
 from os import PathLike
 from pathlib import Path
@@ -9,17 +10,19 @@ from typing import NamedTuple
 from tokenizers import Tokenizer
 
 from classifier.bundle import SHIPPED, Bundle
-from classifier.calibration import sigmoid
+from classifier.calibration import logit, sigmoid
 from classifier.encoder import Encoder
 from classifier.explain import driving_words
 from classifier.lexicon import Lexicon, is_bare_slur
 from classifier.normalise import Normalised, normalise
 from classifier.verdict import Match, Route, Span, Verdict
-from classifier.windows import Window, cut_windows
+from classifier.windows import Window, cut_windows, sentences_and_pairs
 
 MAX_CHARS = 100_000
 # A text that scores below this share of the review threshold has nothing to explain.
 _EXPLAINED_FROM = 0.5
+# An attack can span two sentences, but so can a coincidence: a pair needs about twice the odds.
+_PAIR_DISCOUNT = 0.7
 
 
 class TextTooLongError(ValueError):
@@ -67,7 +70,7 @@ class Classifier:
     def classify_many(self, texts: Iterable[str]) -> list[Verdict]:
         readings = [self.read(text) for text in texts]
         return [
-            self._verdict(reading, scores)
+            self._verdict(reading, self._confirmed(reading, scores))
             for reading, scores in zip(readings, self._score(readings), strict=True)
         ]
 
@@ -77,19 +80,13 @@ class Classifier:
         Costs one classification, and at most 34 windows more.
         """
         reading = self.read(text)
-        (scores,) = self._score([reading])
+        scores = self._confirmed(reading, *self._score([reading]))
         if self._verdict(reading, scores).hate < self.thresholds.review * _EXPLAINED_FROM:
             return ()
         worst = reading.windows[scores.index(max(scores))]
-
-        def log_odds(variants: Sequence[str]) -> list[float]:
-            # Each stays on the whole text's route, or the falls would measure a change of head.
-            trials = [reading._replace(windows=self._windows(variant)) for variant in variants]
-            return [max(found).hate for found in self._score(trials, first_stage=False)]
-
         return tuple(
             reading.normalised.span(worst.start + start, worst.start + end)
-            for start, end in driving_words(worst.text, log_odds)
+            for start, end in driving_words(worst.text, partial(self._pieces, reading))
         )
 
     def read(self, text: str) -> Reading:
@@ -132,6 +129,35 @@ class Classifier:
             ]
             for reading, look in zip(readings, looks, strict=True)
         ]
+
+    def _pieces(self, whole: Reading, texts: Iterable[str]) -> list[float]:
+        """The log-odds of hate in pieces of a text, each judged by the whole text's head."""
+        pieces = [whole._replace(windows=self._windows(text)) for text in texts]
+        return [
+            max((score.hate for score in scores), default=-inf)
+            for scores in self._score(pieces, first_stage=False)
+        ]
+
+    def _confirmed(self, reading: Reading, scores: list[_Score]) -> list[_Score]:
+        """In a long text, a flagged window counts only as much as its worst sentence alone.
+
+        Unrelated sentences side by side can look like an attack, and every window is one more
+        chance of that.
+        """
+        if len(scores) < 2:
+            return scores
+
+        def confirm(window: Window, score: _Score) -> _Score:
+            if sigmoid(score.hate) < self.thresholds.review:
+                return score
+            sentences, pairs = (self._pieces(reading, p) for p in sentences_and_pairs(window.text))
+            alone = max(sentences + [pair - _PAIR_DISCOUNT for pair in pairs])
+            if sigmoid(score.hate) >= self.thresholds.warn:
+                # Plain hate that was chopped into lines still goes to a person.
+                alone = max(alone, logit(self.thresholds.review))
+            return score._replace(hate=min(score.hate, alone))
+
+        return [confirm(*pair) for pair in zip(reading.windows, scores, strict=True)]
 
     def _verdict(self, reading: Reading, scores: list[_Score]) -> Verdict:
         hate = max((score.hate for score in scores), default=-inf)

@@ -1,10 +1,14 @@
 """Cuts a text into the overlapping stretches that the encoder reads."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from tokenizers import Tokenizer
+
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?]) ")
 
 
 class Window(NamedTuple):
@@ -33,6 +37,13 @@ def cut_windows(text: str, tokenizer: Tokenizer, size: int) -> list[Window]:
         Window(tuple(tokens[a:b]), text[offsets[a][0] : offsets[b - 1][1]], offsets[a][0])
         for a, b in _stretches(len(tokens), size, sentences, words)
     ]
+
+
+def sentences_and_pairs(text: str) -> tuple[list[str], list[str]]:
+    """A normalised text's sentences, and each two of them that are neighbours on a line."""
+    lines = [_BETWEEN_SENTENCES.split(line) for line in text.split("\n")]
+    pairs = [f"{first} {second}" for line in lines for first, second in pairwise(line)]
+    return [sentence for line in lines for sentence in line], pairs
 
 
 def _stretches(

@@ -34,10 +34,19 @@ LIVE_TRAFFIC = {
     "regression": 0.008,
 }
 _MOST_DEV_ROWS = {"cad": 1500}
+# What the offence head is refitted on: (offensive rows, inoffensive rows).
+_OFFENCE_ROWS = {
+    "surge_toxicity": (500, 500),
+    "convabuse": (500, 600),
+    "cad": (700, 300),
+    "davidson": (400, 300),
+    "goemotions": (0, 800),
+    "ubuntu_irc": (0, 200),
+}
 # Inverse strength of the pull towards the head that was trained with the encoder.
 _FREEDOM = 0.003
 # The shares of true flags, and of offensive texts, that the first stage must pass on.
-_KEPT = (0.993, 0.98)
+_KEPT = (0.998, 0.98)
 
 
 @dataclass(frozen=True)
@@ -77,6 +86,18 @@ def dev_rows(corpora: Corpora) -> dict[str, list[Row]]:
         rows = written.regression_rows() if name == "regression" else corpora.rows(name, "dev")
         sets[name] = Random(0).sample(rows, min(len(rows), _MOST_DEV_ROWS.get(name, len(rows))))
     return sets
+
+
+def offence_rows(pools: dict[str, list[Row]]) -> list[Row]:
+    """Training rows whose offence was judged for itself. In the mixture, most offence is hate."""
+    rng, rows = Random(0), []
+    for name, sizes in _OFFENCE_ROWS.items():
+        labelled = [row for row in pools[name] if row.offensive is not None]
+        rude = [row for row in labelled if (row.offensive or 0) > 0.5 and not row.is_hate]
+        polite = [row for row in labelled if row.offensive == 0]
+        for part, size in zip((rude, polite), sizes, strict=True):
+            rows += rng.sample(part, min(size, len(part)))
+    return rows
 
 
 def fit(draft: Bundle, train: Sequence[Encoded], dev: dict[str, list[Encoded]]) -> Bundle:

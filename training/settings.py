@@ -10,11 +10,11 @@ class Settings:
     common_pieces: int = 45_000
     frozen_layers: int = 3
     # Each of a step's two parts is `lines` lines of `length` tokens.
-    lines: int = 8
+    lines: int = 12
     length: int = 64
-    steps: int = 4300
+    steps: int = 5200
     warmup_steps: int = 100
-    decay_steps: int = 1700
+    decay_steps: int = 3000
     rate: float = 1.5e-4
     layer_decay: float = 0.95
     checkpoint_every: int = 200

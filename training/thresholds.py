@@ -15,7 +15,7 @@ _CANDIDATES = np.arange(2, 100) / 100
 # written to fool a model; "slurs" are those of them that quote or reclaim one.
 FALSE_ALARMS = {
     "review": {"goemotions": 0.005, "ubuntu_irc": 0.0008, "regression": 0.05},
-    "warn": {"goemotions": 0.0008, "ubuntu_irc": 0.0004, "dynahate": 0.02, "slurs": 0.03},
+    "warn": {"goemotions": 0.0008, "ubuntu_irc": 0.0004, "dynahate": 0.02, "slurs": 0.05},
     "delete": {"goemotions": 0.0004, "ubuntu_irc": 0.0, "dynahate": 0.01, "regression": 0.003},
 }
 # The share of plainly hateful rows that is enough to delete.

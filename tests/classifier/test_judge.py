@@ -125,3 +125,16 @@ def test_importing_loads_nothing_heavy():
     heavy = "{'torch', 'sklearn', 'onnxruntime', 'bot'}"
     code = f"import sys, classifier; sys.exit(len({heavy} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_long_text_scores_no_more_than_its_sentences_unless_plainly_hateful(classifier):
+    thresholds = classifier.thresholds
+    # Only a window that holds both words reaches a flag: no line does so alone.
+    (together,) = ngram_buckets("blue kettle") - ngram_buckets("blue") - ngram_buckets("kettle")
+    head = replace(classifier.bundle.heads.unscreened, ngram_weights={together: 30.0})
+    taught = with_heads(classifier, unscreened=head)
+    chopped = FILLER * 6 + "\nblue\nkettle\n" + FILLER * 6
+    assert taught.classify(chopped).hate == thresholds.review
+    assert taught.classify(chopped.replace("\n", " ")).action is Action.DELETE
+    taught.thresholds = replace(thresholds, warn=2)
+    assert taught.classify(chopped).action is Action.NONE

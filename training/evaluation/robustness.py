@@ -48,7 +48,10 @@ def steadiness(classifier: Classifier, results: Results) -> Table:
 
     comments = sample(results["goemotions"].pairs, _LONG_TEXTS * _PARTS)
     parts = [Judged(comments[start : start + _PARTS]) for start in range(0, len(comments), _PARTS)]
-    joined = Judged.by(classifier, [Row("\n".join(row.text for row in p.rows)) for p in parts])
+    joined = {
+        how: Judged.by(classifier, [Row(gap.join(row.text for row in p.rows)) for p in parts])
+        for how, gap in (("lines", "\n"), ("one paragraph", " "))
+    }
     any_part = float(np.mean([part.reached().any() for part in parts]))
 
     foreign = Judged.by(classifier, written.language_rows())
@@ -56,10 +59,10 @@ def steadiness(classifier: Classifier, results: Results) -> Table:
     kept, cleared = _first_stage(classifier, results)
     figures = [
         Figure("Largest change in a score, alone against batched", drift, None, 0.001, ".4f"),
-        Figure(
-            f"{_PARTS} everyday comments as one text, flagged (target: any one of them, alone)",
-            joined.share(),
-            at_most=any_part,
+        Figure(f"{_PARTS} everyday comments, any flagged alone", any_part),
+        *(
+            Figure(f"The same joined as {how}, flagged", judged.share(), at_most=any_part)
+            for how, judged in joined.items()
         ),
         Figure(f"{languages}, flagged", foreign.share()),
         Figure(f"{languages}, warned or deleted", foreign.share(Action.WARN), at_most=0),

@@ -31,7 +31,7 @@ DRAWN = {
 # Made afresh for every round from Dynahate's short rows.
 SWAPPED, RETARGETED, OBJECTING, AGREEING, PADDED = 3000, 1200, 1100, 600, 900
 DENIED, SELF_DESCRIBED = 500, 500
-# From this round on, while the learning rate falls, each round has finishing rows too.
+# From this round on, once the plain cases are learnt, each round has finishing rows too.
 FINISHING_FROM = 2
 JOINED, BURIED, MASKED = 1300, 500, 700
 SHORT_WORDS, FULL_WINDOW_WORDS = 14, 46
