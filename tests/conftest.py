@@ -1,7 +1,13 @@
 import os
+import subprocess
+import uuid
 
 import pytest
 from hypothesis import settings
+from sqlalchemy import make_url
+
+# A server on which the tests may create databases: postgresql://USER@HOST:PORT/postgres
+POSTGRES = os.environ.get("HATESCREEN_TEST_POSTGRES")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -20,3 +26,20 @@ def corpus_mirror():
     if not mirror:
         pytest.skip("needs the public corpora: set HATESCREEN_CORPUS_MIRROR")
     return mirror
+
+
+@pytest.fixture
+def postgres_url():
+    """An empty database of this test's own."""
+    if not POSTGRES:
+        pytest.skip("needs a PostgreSQL server: set HATESCREEN_TEST_POSTGRES")
+    name = f"hatescreen_test_{uuid.uuid4().hex}"
+    subprocess.run(["psql", "-Xqc", f"CREATE DATABASE {name}", POSTGRES], check=True)
+    yield make_url(POSTGRES).set(database=name).render_as_string(hide_password=False)
+    subprocess.run(["psql", "-Xqc", f"DROP DATABASE {name} (FORCE)", POSTGRES], check=True)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"] if POSTGRES else ["sqlite"])
+def database_url(request):
+    """Each database that is at hand. None stands for the default."""
+    return request.getfixturevalue("postgres_url") if request.param == "postgresql" else None

@@ -20,8 +20,8 @@ def skip(monkeypatch):
 
 
 @pytest.fixture
-def scratch_config(tmp_path):
-    return Config(data_dir=tmp_path / "data")
+def scratch_config(tmp_path, database_url):
+    return Config(data_dir=tmp_path / "data", database_url=database_url)
 
 
 @pytest.fixture
