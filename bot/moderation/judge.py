@@ -7,13 +7,22 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from bot.domain.community import Community
-from bot.domain.message import Message, Part
-from bot.moderation.own_words import find_words
+from bot.domain.message import CommunityId, Message, Part
+from bot.moderation.own_words import OwnWords
 from bot.moderation.policy import Decision, Words, decide
 from classifier import Classifier
 from classifier.verdict import Action, Verdict
 
 T = TypeVar("T")
+Batch = Sequence[tuple[Message, Community]]
+
+# In characters. The longest message costs as much to judge as a thousand ordinary ones.
+LONG = 500
+
+
+def is_long(message: Message) -> bool:
+    """Long messages are judged on a thread of their own, so that short ones can pass them."""
+    return sum(len(part.text) for part in message.parts) > LONG
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,45 +42,54 @@ class Judge:
 
     def __init__(self, classifier: Classifier) -> None:
         self.classifier = classifier
-        self._for_messages = ThreadPoolExecutor(1, "judge")
+        self._for_short = ThreadPoolExecutor(1, "judge")
+        self._for_long = ThreadPoolExecutor(1, "judge-long")
         self._for_the_rest = ThreadPoolExecutor(1, "aside")
+        self._own_words: dict[CommunityId, OwnWords] = {}
 
-    async def judge(self, batch: Sequence[tuple[Message, Community]]) -> list[Judgement]:
+    async def judge(self, batch: Batch) -> list[Judgement]:
+        thread = self._for_long if any(is_long(m) for m, _ in batch) else self._for_short
         loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._for_messages, _judge, self.classifier, batch)
+        return await loop.run_in_executor(thread, self._judge, self.classifier, batch)
 
     async def judge_aside(self, message: Message, community: Community) -> Judgement:
         """For a person who is waiting, and must neither queue behind traffic nor hold it up."""
-        return (await self.aside(lambda model: _judge(model, [(message, community)])))[0]
+        return (await self.aside(lambda model: self._judge(model, [(message, community)])))[0]
 
     async def aside(self, work: Callable[[Classifier], T]) -> T:
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._for_the_rest, work, self.classifier)
 
     def close(self) -> None:
-        self._for_messages.shutdown(cancel_futures=True)
-        self._for_the_rest.shutdown(cancel_futures=True)
+        for thread in (self._for_short, self._for_long, self._for_the_rest):
+            thread.shutdown(cancel_futures=True)
 
+    def _judge(self, classifier: Classifier, batch: Batch) -> list[Judgement]:
+        texts = list({part.text: None for message, _ in batch for part in message.parts})
+        verdicts = dict(zip(texts, classifier.classify_many(texts), strict=True))
+        return [
+            max(
+                (self._judge_part(message, community, p, verdicts[p.text]) for p in message.parts),
+                key=_badness,
+            )
+            for message, community in batch
+        ]
 
-def _judge(classifier: Classifier, batch: Sequence[tuple[Message, Community]]) -> list[Judgement]:
-    texts = list({part.text: None for message, _ in batch for part in message.parts})
-    verdicts = dict(zip(texts, classifier.classify_many(texts), strict=True))
-    return [
-        max(
-            (_judge_part(message, community, part, verdicts[part.text]) for part in message.parts),
-            key=_badness,
-        )
-        for message, community in batch
-    ]
+    def _judge_part(
+        self, message: Message, community: Community, part: Part, verdict: Verdict
+    ) -> Judgement:
+        words = self._words_of(community).find(part.text, verdict)
+        decision = decide(verdict, words, community, message.place, part.source)
+        return Judgement(message, community, part, verdict, words, decision)
+
+    def _words_of(self, community: Community) -> OwnWords:
+        words = self._own_words.get(community.id)
+        if words is None or not words.fits(community.settings):
+            words = self._own_words[community.id] = OwnWords(community.settings)
+        return words
 
 
 def _badness(judgement: Judgement) -> tuple[int, bool, float]:
     action, verdict = judgement.decision.action, judgement.verdict
     # A message that is let through still counts as profane if any part of it is.
     return action.harshness, action is Action.NONE and verdict.profane, verdict.hate
-
-
-def _judge_part(message: Message, community: Community, part: Part, verdict: Verdict) -> Judgement:
-    words = find_words(part.text, verdict, community.settings)
-    decision = decide(verdict, words, community, message.place, part.source)
-    return Judgement(message, community, part, verdict, words, decision)

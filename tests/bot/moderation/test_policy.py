@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from bot.domain.community import Calibration, Community
 from bot.domain.message import Source
 from bot.domain.settings import Settings
-from bot.moderation.own_words import find_words
+from bot.moderation.own_words import OwnWords
 from bot.moderation.policy import decide
 from classifier.verdict import Action, Route
 from tests.bot.harness import GENERAL, HOME
@@ -16,7 +16,7 @@ def action(text, source=Source.MESSAGE, shift=0, **settings):
     calibration = Calibration("scripted", dict.fromkeys(Route, shift))
     community = Community(HOME, "", Settings.checked(**settings), calibration)
     verdict = ScriptedClassifier().classify(text)
-    words = find_words(text, verdict, community.settings)
+    words = OwnWords(community.settings).find(text, verdict)
     return decide(verdict, words, community, GENERAL, source).action
 
 
