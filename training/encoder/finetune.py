@@ -74,11 +74,18 @@ def finetune(
             on_step(step)
 
 
+def fast_arithmetic() -> torch.autocast:
+    """bfloat16 where the processor has it. Elsewhere it is emulated, and slower than float32."""
+    return torch.autocast("cpu", enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+
+
 def _gradients(
     network: Network, parameters: list[Tensor], texts: int, batch: Batch
 ) -> tuple[float, tuple[Tensor, ...]]:
+    with fast_arithmetic():
+        logits = network(batch.tokens, batch.owners)
     losses = functional.binary_cross_entropy_with_logits(
-        network(batch.tokens, batch.owners),
+        logits.float(),
         batch.targets.nan_to_num(),
         weight=~batch.targets.isnan() * _LOSS_WEIGHTS,
         reduction="sum",
