@@ -41,7 +41,10 @@ class Action(StrEnum):
 
     @property
     def harshness(self) -> int:
-        return list(Action).index(self)
+        return _HARSHNESS[self]
+
+
+_HARSHNESS = {action: place for place, action in enumerate(Action)}
 
 
 class Span(NamedTuple):

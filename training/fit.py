@@ -100,18 +100,24 @@ def offence_rows(pools: dict[str, list[Row]]) -> list[Row]:
     return rows
 
 
-def fit(draft: Bundle, train: Sequence[Encoded], dev: dict[str, list[Encoded]]) -> Bundle:
+def fit(
+    draft: Bundle,
+    train: Sequence[Encoded],
+    offence: Sequence[Encoded],
+    dev: dict[str, list[Encoded]],
+) -> Bundle:
     live = [(item, LIVE_TRAFFIC[name] / len(dev[name])) for name in dev for item in dev[name]]
 
     def side(route: Route) -> Head:
         own = [item for item in train if item.reading.route is route]
         traffic = [(item, share) for item, share in live if item.reading.route is route]
-        return _calibrated(_refitted(draft.heads.hate(route), own), traffic, "hate")
+        return _calibrated(_refitted(draft.heads.hate(route), own, "hate"), traffic, "hate")
 
+    offensive = _refitted(draft.heads.offensive, offence, "offensive")
     heads = Heads(
         screened=side(Route.SCREENED),
         unscreened=side(Route.UNSCREENED),
-        offensive=_calibrated(draft.heads.offensive, live, "offensive"),
+        offensive=_calibrated(offensive, live, "offensive"),
     )
     sets = {**dev, "slurs": [item for item in dev["dynahate"] if _holds_slur(item)]}
 
@@ -144,13 +150,14 @@ def _holds_slur(item: Encoded) -> bool:
     return any(match.severity is Severity.SEVERE for match in item.reading.matches)
 
 
-def _refitted(head: Head, items: Sequence[Encoded]) -> Head:
+def _refitted(head: Head, items: Sequence[Encoded], label: str) -> Head:
     """The head adjusted to these rows, but held near what it was."""
-    items = [item for item in items if item.row.hate is not None and len(item.features) == 1]
+    items = [item for item in items if getattr(item.row, label) is not None]
+    items = [item for item in items if len(item.features) == 1]
     # Scaled up, the old score escapes the penalty, which then falls on the change alone.
     scale = 10
     inputs = [np.append(item.features[0], scale * item.raw(head)) for item in items]
-    targets = [item.row.hate or 0.0 for item in items]
+    targets = [getattr(item.row, label) for item in items]
     coefficients, intercept = logistic(inputs, targets, np.ones(len(items)), _FREEDOM)
     kept = scale * coefficients[-1]
     weights = (kept * head.weights + coefficients[:-1]).astype(np.float32)

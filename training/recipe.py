@@ -69,8 +69,9 @@ def train_full(
     log.info("Fitting the pair, and calibrating")
     classifier = Classifier(draft, threads=os.cpu_count() or 1)
     train = fit.encode(classifier, mixture.round(-1)[: settings.head_rows])
+    offence = fit.encode(classifier, fit.offence_rows(mixture.pools))
     dev = {name: fit.encode(classifier, rows) for name, rows in fit.dev_rows(corpora).items()}
-    folder = fit.fit(draft, train, dev).write(data_dir / "models")
+    folder = fit.fit(draft, train, offence, dev).write(data_dir / "models")
     write_card(Bundle.read(folder), folder)
     shutil.rmtree(work)
     return folder
@@ -102,7 +103,7 @@ def draft_bundle(
     network: Network, tokenizer: Tokenizer, mixture: Mixture, settings: Settings, work: Path
 ) -> Bundle:
     """The exported network, with one uncalibrated head on both sides of the pair."""
-    sample = next(pack(islice(mixture, 500), tokenizer, 32, settings.length))
+    sample = next(pack(islice(mixture, 1000), tokenizer, 128, settings.length))
     export(network, settings.length, (sample.tokens, sample.owners), work / "encoder.onnx")
     tokenizer.save(str(work / "tokenizer.json"), pretty=False)
     hate, offensive = (
@@ -110,7 +111,6 @@ def draft_bundle(
         for weights, bias in zip(network.head.weight, network.head.bias, strict=True)
     )
     torch.manual_seed(settings.seed)
-    plain = (row for row in mixture if not row.profane)
     return Bundle(
         encoder=work / "encoder.onnx",
         tokenizer=work / "tokenizer.json",
@@ -118,7 +118,7 @@ def draft_bundle(
         window=settings.length - 2,
         heads=Heads(hate, hate, offensive),
         first_stage=train_first_stage(
-            network.embeddings, tokenizer, plain, settings.first_stage_steps
+            network.embeddings, tokenizer, mixture.against_everyday(), settings.first_stage_steps
         ),
         thresholds=Thresholds(0.5, 0.5, 0.5),
         recipe={**asdict(settings), "examples": len(mixture.pools["examples"])},

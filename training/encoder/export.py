@@ -1,7 +1,7 @@
 """Writes the network as a quantised ONNX graph: tokens [batch, length] -> features [batch, width].
 
 onnxruntime's own dynamic quantisation takes one scale from the whole batch, so a text's score
-would depend on its neighbours. Here every token has its own.
+would depend on its neighbours. Here every scale is fixed in advance, from a sample.
 """
 
 from pathlib import Path
@@ -13,12 +13,17 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor
 
-from training.encoder.network import Network
+from training.encoder.network import PADDING, Network
 from training.encoder.vocabulary import SPECIAL
 
 # Without VNNI, x86 sums pairs of products in 16 bits, which full 8-bit weights would overflow.
 _WEIGHT_LIMIT = 63
 _RUNTIME_OPS = ("MatMulIntegerToFloat",)
+# How much of the spread between input channels is moved into the weights.
+_SMOOTHING = 0.7
+
+# For each linear layer, the lowest and the highest value of each input channel.
+_Ranges = dict[Any, Tensor]
 
 
 class _Graph:
@@ -44,7 +49,7 @@ class _Graph:
 @torch.no_grad()
 def export(network: Network, length: int, sample: tuple[Tensor, Tensor], path: Path) -> None:
     """`length` is the longest input, [CLS] and [SEP] included. `sample` is a typical batch."""
-    peaks = _input_peaks(network, *sample)
+    ranges = _input_ranges(network, *sample)
     graph = _Graph()
     tokens = graph("Pad", "tokens", [0, 1, 0, 0], SPECIAL.index("[CLS]"))
     tokens = graph("Pad", tokens, [0, 0, 0, 1], SPECIAL.index("[SEP]"))
@@ -56,11 +61,11 @@ def export(network: Network, length: int, sample: tuple[Tensor, Tensor], path: P
     distances = _Distances(graph, tokens, length, network.attention_heads)
     for layer in network.layers:
         output = layer.attention.output
-        context = _attention(graph, network, layer, hidden, distances, peaks)
-        attended = _linear(graph, context, [output.dense], peaks)
+        context = _attention(graph, network, layer, hidden, distances, ranges)
+        attended = _linear(graph, context, [output.dense], ranges)
         hidden = _norm(graph, graph("Add", attended, hidden), output.LayerNorm)
-        inner = graph("Gelu", _linear(graph, hidden, [layer.intermediate.dense], peaks))
-        fed = _linear(graph, inner, [layer.output.dense], peaks)
+        inner = graph("Gelu", _linear(graph, hidden, [layer.intermediate.dense], ranges))
+        fed = _linear(graph, inner, [layer.output.dense], ranges)
         hidden = _norm(graph, graph("Add", fed, hidden), layer.output.LayerNorm)
     features = graph("ReduceMean", hidden, [1], keepdims=0)
 
@@ -97,11 +102,11 @@ def _attention(
     layer: Any,
     hidden: str,
     distances: _Distances,
-    peaks: dict[Any, Tensor],
+    ranges: _Ranges,
 ) -> str:
     attention, heads = layer.attention.self, network.attention_heads
     projections = [attention.query_proj, attention.key_proj, attention.value_proj]
-    joined = graph("Reshape", _linear(graph, hidden, projections, peaks), [0, 0, 3, heads, -1])
+    joined = graph("Reshape", _linear(graph, hidden, projections, ranges), [0, 0, 3, heads, -1])
     joined = graph("Transpose", joined, perm=[2, 0, 3, 1, 4])
     query, key, value = (graph("Gather", joined, index) for index in range(3))
 
@@ -125,19 +130,20 @@ def _attention(
     return graph("Reshape", context, [0, 0, -1])
 
 
-def _linear(graph: _Graph, inputs: str, linears: list[Any], peaks: dict[Any, Tensor]) -> str:
+def _linear(graph: _Graph, inputs: str, linears: list[Any], ranges: _Ranges) -> str:
     """Layers that share an input, side by side, in 8-bit arithmetic."""
     weight = torch.cat([linear.weight for linear in linears])
     bias = torch.cat([linear.bias for linear in linears])
+    reach = ranges[linears[0]]
     # SmoothQuant (Xiao et al., 2023): a few channels dwarf the rest, and would take all the range.
-    smoothing = (peaks[linears[0]] / weight.abs().amax(0)).sqrt().clamp(min=1e-3)
+    smoothing = reach.abs().amax(0) ** _SMOOTHING / weight.abs().amax(0) ** (1 - _SMOOTHING)
+    smoothing = smoothing.clamp(min=1e-3)
     whole, scales = _quantise(weight * smoothing, _WEIGHT_LIMIT)
-    smooth = graph("Mul", inputs, 1 / smoothing)
-    peak = graph("Add", graph("ReduceMax", graph("Abs", smooth), [-1]), 1e-12)
-    step, zero = 1 / 127, np.uint8(128)
-    quantised = graph("QuantizeLinear", graph("Div", smooth, peak), step, zero)
-    product = graph("MatMulIntegerToFloat", quantised, whole.T, step, scales.flatten(), zero)
-    return graph("Add", graph("Mul", product, peak), bias)
+    lowest, highest = (float(end) for end in (reach / smoothing).aminmax())
+    step = (highest - lowest) / 255
+    zero = np.uint8(round(-lowest / step))
+    quantised = graph("QuantizeLinear", graph("Mul", inputs, 1 / smoothing), step, zero)
+    return graph("MatMulIntegerToFloat", quantised, whole.T, step, scales.flatten(), zero, "", bias)
 
 
 def _norm(graph: _Graph, inputs: str, norm: Any) -> str:
@@ -150,17 +156,17 @@ def _quantise(matrix: Tensor, limit: int) -> tuple[Tensor, Tensor]:
     return (matrix / scales).round().to(torch.int8), scales
 
 
-def _input_peaks(network: Network, tokens: Tensor, owners: Tensor) -> dict[Any, Tensor]:
-    """For each linear layer, the largest size that each of its input channels reaches."""
-    peaks: dict[Any, Tensor] = {}
+def _input_ranges(network: Network, tokens: Tensor, owners: Tensor) -> _Ranges:
+    ranges: _Ranges = {}
 
     def record(linear: Any, inputs: tuple[Tensor]) -> None:
         # A projection sees the tokens first, and the positions second.
-        peaks.setdefault(linear, inputs[0].flatten(0, -2).abs().amax(0))
+        if linear not in ranges:
+            ranges[linear] = torch.stack(inputs[0][owners != PADDING].aminmax(dim=0))
 
     linears = [module for module in network.modules() if isinstance(module, torch.nn.Linear)]
     hooks = [linear.register_forward_pre_hook(record) for linear in linears]
     network.features(tokens, owners)
     for hook in hooks:
         hook.remove()
-    return peaks
+    return ranges

@@ -42,6 +42,7 @@ _SELF = re.compile(r"\b(?:i'?m|i am|we|us|our|as an?|fellow|proud)\b")
 class Mixture:
     def __init__(self, pools: dict[str, list[Row]], seed: int) -> None:
         self.pools = pools
+        self._everyday = pools["goemotions"] + pools["ubuntu_irc"]
         self._seed = seed
         self._worth = _worth_by_pool(pools)
 
@@ -64,6 +65,16 @@ class Mixture:
         rng.shuffle(rows)
         return [_roughened(row, rng) for row in rows]
 
+    def against_everyday(self) -> Iterator[Row]:
+        """Rows for the first stage, which need only tell abuse from everyday talk.
+
+        Harmless rows that were written to look hateful would teach it to ignore a group's name.
+        """
+        for number in count():
+            abusive = [row for row in self.round(number) if _may_be_abuse(row)]
+            rows = [row for row in abusive + self._everyday if not row.profane]
+            yield from Random(f"{self._seed}/{number}").sample(rows, len(rows))
+
     def _draw(self, name: str, hateful: bool, size: int, rng: Random) -> list[Row]:
         # Weighted sampling without replacement (Efraimidis and Spirakis).
         keyed = [
@@ -77,7 +88,6 @@ class Mixture:
         short = [row for row in self.pools["dynahate"] if len(row.text.split()) <= SHORT_WORDS]
         hateful = [row for row in short if row.hate]
         clean = [row for row in hateful if not row.profane]
-        everyday = self.pools["goemotions"] + self.pools["ubuntu_irc"]
 
         yield from _sample([new for row in short if (new := _swapped(row, rng))], SWAPPED, rng)
         aimed_elsewhere = [text for row in clean if (text := remove_identity(row.text, rng))]
@@ -93,13 +103,13 @@ class Mixture:
                 text = quote((_swapped(row, rng) or row).text, rng, objecting=objecting)
                 yield Row(text, float(not objecting))
         for row in _sample(short, PADDED, rng):
-            parts = [other.text for other in rng.choices(everyday, k=rng.randint(1, 3))]
+            parts = [other.text for other in rng.choices(self._everyday, k=rng.randint(1, 3))]
             parts.insert(rng.randint(0, len(parts)), row.text.rstrip(".") + ".")
             yield Row(" ".join(parts), row.hate)
 
     def _finishing(self, rows: list[Row], rng: Random) -> Iterator[Row]:
         """Against two shortcuts that the corpora allow: length, and the mere name of a group."""
-        everyday = self.pools["goemotions"] + self.pools["ubuntu_irc"]
+        everyday = self._everyday
         yield from (row for row in everyday if row.offensive == 0 and names_identity(row.text))
         harmless = [row for row in rows if row.hate == 0]
         short = [row for row in rows if row.hate == 1 and len(row.text.split()) <= SHORT_WORDS]
@@ -112,6 +122,10 @@ class Mixture:
         # The normaliser cannot restore a word that has several readings.
         for row in _sample(short, MASKED // 2, rng) + _sample(harmless, MASKED // 2, rng):
             yield replace(row, text=mask_vowels(row.text, rng))
+
+
+def _may_be_abuse(row: Row) -> bool:
+    return row.hate is None or row.hate > 0.3 or (row.offensive or 0) > 0.5
 
 
 def _sample(rows: Sequence[Row], size: int, rng: Random) -> list[Row]:
