@@ -45,11 +45,15 @@ class Corpora:
 
     def rows(self, name: str, split: Split) -> list[Row]:
         if name not in self._rows:
-            source = SOURCES[name]
-            files = {file: fetch(source, file, self._cache).decode() for file in source.files}
-            rows = (replace(row, text=unmask(row.text)) for row in _READERS[name](files))
+            rows = (replace(row, text=unmask(row.text)) for row in self.as_published(name))
             self._rows[name] = [row for row in rows if row.text]
         return [row for row in self._rows[name] if row.split == split]
+
+    def as_published(self, name: str) -> Iterator[Row]:
+        """Every split's rows, with their masks and HTML entities left in."""
+        source = SOURCES[name]
+        files = {file: fetch(source, file, self._cache).decode() for file in source.files}
+        return _READERS[name](files)
 
 
 _MASKS = [
