@@ -1,15 +1,14 @@
 """`hatescreen scan`: judge every row of a file."""
 
 import itertools
-import os
 import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 from rich.console import Console
@@ -80,23 +79,22 @@ def command(file: Path, output: Path | None, column: str | None, config_path: Pa
         if output and _same_file(output, file):
             raise UserError(f"{output} is the file being scanned. Give --output another name.")
         key = column or "text"
-        rows = read_table(stream, [key], name=str(file), needs_header=column is not None)
-        texts = (row.cells[key] for row in rows)
+        read = partial(read_table, stream, [key], name=str(file), needs_header=column is not None)
+        # A hundredth of the work, so that a bad last row is refused now and not in an hour.
+        total = sum(1 for _ in read())
+        texts = (row.cells[key] for row in read(warn=False))
         with (
             write_table(output, ("row", *RESULT_COLUMNS, "text"))
             if output
             else nullcontext(jsonl_writer(sys.stdout)) as write,
-            _progress(stream, shares_screen=not output and sys.stdout.isatty()) as report,
+            _progress(total, shares_screen=not output and sys.stdout.isatty()) as report,
         ):
-            # Read first: a bad file is refused without waiting for the model.
-            batch = list(itertools.islice(texts, BATCH_ROWS))
             classifier = Classifier.load(active_bundle(config))
-            while batch:
+            while batch := list(itertools.islice(texts, BATCH_ROWS)):
                 for text, verdict in zip(batch, classifier.classify_many(batch), strict=True):
                     summary.add(verdict)
                     write({"row": summary.rows, **verdict.as_dict(), "text": text})
                 report(summary.rows)
-                batch = list(itertools.islice(texts, BATCH_ROWS))
     sys.stdout.flush()
     for line in summary.lines(time.perf_counter() - started):
         click.echo(line, err=True)
@@ -112,21 +110,20 @@ def _same_file(first: Path, second: Path) -> bool:
 
 
 @contextmanager
-def _progress(stream: BinaryIO, *, shares_screen: bool) -> Iterator[Callable[[int], None]]:
+def _progress(total: int, *, shares_screen: bool) -> Iterator[Callable[[int], None]]:
     """A bar on a terminal; in a log, a line now and then."""
-    size = os.fstat(stream.fileno()).st_size or 1
     console = Console(stderr=True)
     hide_bar = shares_screen or not console.is_terminal
     due = time.monotonic() + SECONDS_BETWEEN_LOG_LINES
     bar = Progress(console=console, transient=True, redirect_stdout=False)
-    task = bar.add_task("Scanning", total=size)
+    task = bar.add_task("Scanning", total=total)
 
     def report(rows: int) -> None:
         nonlocal due
-        bar.update(task, completed=stream.tell(), description=f"{rows:,} rows")
+        bar.update(task, completed=rows, description=f"{rows:,} rows")
         if hide_bar and time.monotonic() >= due:
             due = time.monotonic() + SECONDS_BETWEEN_LOG_LINES
-            click.echo(f"{rows:,} rows, {min(stream.tell() / size, 1):.0%}", err=True)
+            click.echo(f"{rows:,} rows, {rows / max(total, rows):.0%}", err=True)
 
     with nullcontext() if hide_bar else bar:
         yield report

@@ -52,7 +52,7 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 
 def read_delimited(
-    top: Sequence[str], rest: Iterator[str], header: Header, columns: Columns, name: str
+    top: Sequence[str], rest: Iterator[str], header: Header, columns: Columns, name: str, warn: bool
 ) -> Iterator[Row]:
     above = [line for line in top[: header.line_index] if not _EXCEL_HINT.match(line)]
     records = _records(
@@ -61,11 +61,12 @@ def read_delimited(
         padded=f"{header.delimiter} " in top[header.line_index],
         first_line=header.line_index + 1,
         name=name,
+        warn=warn,
     )
     headings = next(records)
     positions = columns.locate(headings, name)
     width = len(headings)
-    if any(line.strip(DELIMITERS + " \n") for line in above):
+    if warn and any(line.strip(DELIMITERS + " \n") for line in above):
         log.warning("%s: skipped the title above the header on row %d.", name, len(above) + 1)
 
     for number, cells in enumerate(records, start=len(above) + 2):
@@ -83,7 +84,7 @@ def read_delimited(
 
 
 def _records(
-    lines: Iterator[str], delimiter: str, *, padded: bool, first_line: int, name: str
+    lines: Iterator[str], delimiter: str, *, padded: bool, first_line: int, name: str, warn: bool
 ) -> Iterator[list[str]]:
     """Each record's cells. A quote that is never closed does not take the next rows with it."""
     taken: list[str] = []
@@ -94,7 +95,7 @@ def _records(
             taken.append(line)
             yield line
 
-    line_number, width, warned = first_line, 0, False
+    line_number, width = first_line, 0
     while True:
         try:
             for cells in csv.reader(
@@ -103,8 +104,8 @@ def _records(
                 if len(taken) > 1 and _each_is_a_row(taken, delimiter, width):
                     if delimiter == "\t":
                         raise csv.Error
-                    if not warned:
-                        warned = True
+                    if warn:
+                        warn = False
                         log.warning(
                             "%s: quotes join lines %d to %d into one row. If they are separate "
                             "rows, mend the quotes.",

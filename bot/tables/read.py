@@ -31,16 +31,17 @@ def read_table(
     optional: Sequence[str] = (),
     name: str | None = None,
     needs_header: bool = False,
+    warn: bool = True,
 ) -> Iterator[Row]:
     """Stream the rows of a path or a seekable binary stream. Faults raise `UserError`.
 
     `name` is the file's name, for its extension and for messages. A file of plain lines fills
-    the one column asked for, unless `needs_header` is set.
+    the one column asked for, unless `needs_header` is set. Unset `warn` for a second reading.
     """
     name = name or (str(source) if isinstance(source, Path) else "The file")
     with ExitStack() as stack:
         stream = stack.enter_context(open_table(source)) if isinstance(source, Path) else source
-        rows = _rows(_lines(stream, name), Columns(columns, optional), name, needs_header)
+        rows = _rows(_lines(stream, name), Columns(columns, optional), name, needs_header, warn)
         for row in rows:
             for column, cell in row.cells.items():
                 if len(cell) > MAX_CHARS:
@@ -106,7 +107,9 @@ def _lines(stream: BinaryIO, name: str) -> Iterator[str]:
         raise _unreadable(name, error) from error
 
 
-def _rows(lines: Iterator[str], columns: Columns, name: str, needs_header: bool) -> Iterator[Row]:
+def _rows(
+    lines: Iterator[str], columns: Columns, name: str, needs_header: bool, warn: bool
+) -> Iterator[Row]:
     top = list(itertools.islice(lines, HEADER_WITHIN_LINES))
     first = next((line for line in top if line.strip()), "")
     suffix = PurePath(name).suffix.lower()
@@ -116,7 +119,7 @@ def _rows(lines: Iterator[str], columns: Columns, name: str, needs_header: bool)
 
     if suffix in (".csv", ".tsv", ".tab") or needs_header or len(columns.required) > 1:
         if header := find_header(top, columns, DELIMITERS):
-            return read_delimited(top, lines, header, columns, name)
+            return read_delimited(top, lines, header, columns, name, warn)
         if any(map(str.strip, lines)):
             raise UserError(f"{name} starts with {len(top)} blank lines. Remove them.")
         return iter(())
@@ -124,7 +127,7 @@ def _rows(lines: Iterator[str], columns: Columns, name: str, needs_header: bool)
     # Excel saves "Unicode Text" as .txt, and a pipe has no extension. "text, please" is no header.
     header = find_header(top[:1], columns, "\t" if " " in first else DELIMITERS)
     if header and not columns.missing_from(header.headings):
-        return read_delimited(top, lines, header, columns, name)
+        return read_delimited(top, lines, header, columns, name, warn)
 
     unfilled = dict.fromkeys(columns.optional, "")
     return (

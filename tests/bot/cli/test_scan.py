@@ -83,7 +83,20 @@ def test_an_empty_file_gives_no_results():
 
 def test_progress_reaches_a_log(monkeypatch):
     monkeypatch.setattr(scan, "SECONDS_BETWEEN_LOG_LINES", 0)
-    assert "4 rows, 100%" in run("chat.txt").stderr
+    assert "4 rows, 80%" in run("chat.txt").stderr
+
+
+def test_a_bad_last_row_is_refused_before_any_is_judged():
+    Path("chat.csv").write_text("id,text\n" + "1,hello\n" * 9 + "2,one,too many\n")
+    result = run("chat.csv")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "row 11" in result.stderr
+
+
+def test_a_warning_is_given_once(caplog):
+    Path("chat.csv").write_text("Our chat\nid,text\n1,hello\n")
+    assert run("chat.csv").exit_code == 0
+    assert caplog.text.count("skipped the title") == 1
 
 
 def test_the_input_is_never_the_output(tmp_path):
