@@ -78,4 +78,6 @@ def save(state: dict[str, Any], path: Path) -> None:
 
 def fast_arithmetic() -> torch.autocast:
     """bfloat16 where the processor has it. Elsewhere it is emulated, and slower than float32."""
-    return torch.autocast("cpu", enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+    has_it = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    # Its cache of cast weights is shared by threads, which makes a run depend on their timing.
+    return torch.autocast("cpu", enabled=has_it, cache_enabled=False)
