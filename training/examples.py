@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -30,28 +30,39 @@ class Example:
     hate: bool
     # Where in its file it stands, for messages.
     row: int | None = field(default=None, compare=False)
+    # Each column that was asked for, as the file has it.
+    cells: Mapping[str, str] = field(default_factory=dict, compare=False)
 
 
-def read_examples(path: Path, most: int | None = None) -> list[Example]:
+def read_examples(
+    path: Path,
+    most: int | None = None,
+    *,
+    columns: Sequence[str] = (),
+    optional: Sequence[str] = (),
+) -> list[Example]:
     """The rows of a file with `text` and `label` columns, less those with no text to learn from."""
     examples: list[Example] = []
     empty = []
-    for number, cells in read_table(path, ["text", "label"]):
+    for number, cells in read_table(path, ["text", "label", *columns], optional=optional):
         if not cells["text"].strip():
             empty.append(number)
             continue
         if len(examples) == most:
             raise UserError(f"{path} has over {most:,} examples. Keep the most telling ones.")
-        label = _spelling(cells["label"])
-        if label not in _HATE and label not in _NOT_HATE:
-            fault = f"unknown label {quoted(cells['label'])}" if label else "no label"
-            raise UserError(
-                f"{path}, row {number}: {fault}. Use 1 or 0, yes or no, or hate or nothate."
-            )
-        examples.append(Example(cells["text"], label in _HATE, number))
+        hate = parse_label(cells["label"], f"{path}, row {number}")
+        examples.append(Example(cells["text"], hate, number, cells))
     if empty:
         log.warning("%s: rows with no text skipped: %d, from row %d.", path, len(empty), empty[0])
     return examples
+
+
+def parse_label(cell: str, where: str) -> bool:
+    label = _spelling(cell)
+    if label not in _HATE and label not in _NOT_HATE:
+        fault = f"unknown label {quoted(cell)}" if label else "no label"
+        raise UserError(f"{where}: {fault}. Use 1 or 0, yes or no, or hate or nothate.")
+    return label in _HATE
 
 
 def _spelling(label: str) -> str:
