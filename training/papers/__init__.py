@@ -1,0 +1,1 @@
+"""The models and analyses of the two papers behind hatescreen. Nothing here serves."""

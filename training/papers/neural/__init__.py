@@ -1,0 +1,1 @@
+"""What the torch models share: their networks, their epochs, and how they are fitted."""

@@ -1,0 +1,1 @@
+"""Teh and Cheng (2020), "Profanity and Hate Speech Detection"."""
