@@ -3,7 +3,7 @@
 ## Database, key file, promoted models and corpora. Default: your user data folder.
 # data_dir: "./data"
 
-## An SQLAlchemy URL. Default: SQLite, in data_dir.
+## postgresql://USER@HOST/NAME, with any password in PGPASSWORD. Default: SQLite in data_dir.
 # database_url: null
 
 ## A model bundle's folder. Default: the promoted bundle, else the shipped one.
@@ -22,6 +22,8 @@ discord:
   # shard_count: null
   ## The shards that this process runs. Default: all.
   # shard_ids: null
+  ## The bot's global rate limit, across all processes. Raise it only if Discord has.
+  # requests_per_second: 50
   ## Your privacy policy, linked from /privacy. Discord's terms require one.
   # privacy_policy_url: null
 

@@ -13,6 +13,7 @@ from bot.errors import UserError
 from bot.jobs import rates, retraining
 from bot.jobs.scheduler import Job, every, run_jobs
 from bot.models import active_bundle
+from bot.models.sharing import sync_once
 from bot.moderation.core import Moderation, open_moderation
 from bot.platforms.discord.client import DiscordBot
 from bot.platforms.x import service as x
@@ -50,7 +51,7 @@ class App:
                 trace = None if isinstance(error, UserError) else error
                 log.error("%s has stopped: %s", task.get_name(), error, exc_info=trace)
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.moderation.drain(), _DRAIN_SECONDS)
+            await asyncio.wait_for(self.moderation.wind_down(), _DRAIN_SECONDS)
 
 
 @asynccontextmanager
@@ -66,6 +67,7 @@ async def start_app(
             "No token is set. Put DISCORD_TOKEN (or X_BEARER_TOKEN) in .env, which "
             "`hatescreen init` writes, or in the environment. `hatescreen demo` needs none."
         )
+    await sync_once(config, secrets)
     model = classifier or Classifier.load(active_bundle(config))
     async with open_moderation(config, secrets, model) as moderation:
         jobs = [
@@ -75,9 +77,10 @@ async def start_app(
             *retraining.jobs(config, config_path),
         ]
         start = asyncio.create_task
-        core = {start(moderation.run()), start(run_jobs(moderation.db, jobs))}
+        loops = (moderation.run(), moderation.communities.follow(), run_jobs(moderation.db, jobs))
+        core = set(map(start, loops))
         if classifier is None:
-            core.add(start(retraining.follow_active_model(config, moderation.judge)))
+            core.add(start(retraining.follow_active_model(moderation.db, config, moderation.judge)))
 
         platforms = set()
         discord = None

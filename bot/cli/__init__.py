@@ -6,7 +6,7 @@ import click
 
 COMMANDS = (
     *("demo", "check", "scan"),
-    *("init", "run", "doctor", "dashboard", "export", "erase", "models"),
+    *("init", "run", "doctor", "dashboard", "export", "erase", "models", "backup", "move"),
 )
 
 

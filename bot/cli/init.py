@@ -1,6 +1,5 @@
 """`hatescreen init`."""
 
-import os
 from pathlib import Path
 
 import click
@@ -11,6 +10,7 @@ from bot.config.load import DEFAULT_FILE
 from bot.config.secrets import env_file
 from bot.config.template import commented_config
 from bot.errors import UserError
+from bot.files import OWNER_ONLY, whole_file
 from bot.store.opening import has_database
 from bot.store.vault import KEY_FILE, KEY_VARIABLE, new_key
 
@@ -32,7 +32,8 @@ def command(config_path: Path | None) -> None:
         _write_env(config_path)
     except OSError as error:
         raise UserError(
-            f"Cannot write {error.filename}: {error.strerror}. Use a folder of your own."
+            f"Cannot write in {env_file(config_path).absolute().parent}: {error.strerror}. "
+            "Use a folder of your own, with room."
         ) from error
     click.echo(f"Next: put your bot's token in {env_file(config_path)}, then `hatescreen run`.")
 
@@ -42,7 +43,8 @@ def _write_config(path: Path) -> None:
         click.echo(f"Kept {path}.")
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(commented_config(), "utf-8")
+    with whole_file(path) as file:
+        file.write(commented_config().encode())
     click.echo(f"Wrote {path}.")
 
 
@@ -53,11 +55,10 @@ def _write_env(config_path: Path | None) -> None:
         click.echo("Kept the secret key that is set.")
     elif (config.data_dir / KEY_FILE).exists() or has_database(config):
         # A new key would lock the operator out of what is stored.
-        click.echo(f"Made no secret key: the data in {config.data_dir} may have one already.")
+        click.echo(f"Made no secret key: the database, or {config.data_dir}, may have one already.")
     else:
         additions += f"\n{_KEY_WARNING}\n{KEY_VARIABLE}={new_key()}\n"
     if additions:
-        with open(path, "a", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(additions)
-        path.chmod(0o600)
+        with whole_file(path.resolve(), mode=OWNER_ONLY) as file:
+            file.write((path.read_bytes() if path.exists() else b"") + additions.encode())
         click.echo(f"Wrote {path}.")

@@ -1,12 +1,14 @@
 """`hatescreen models`: what retraining has made, and the way back."""
 
+import asyncio
 from pathlib import Path
 
 import click
 
 from bot.cli.common import Command, config_option
-from bot.config import load_config
+from bot.config import Config, load_config, load_secrets
 from bot.models import Listed, Report, list_models, rollback
+from bot.models.sharing import sync_once
 
 
 @click.group("models")
@@ -19,7 +21,7 @@ def command() -> None:
 @config_option
 def list_command(reports: bool, config_path: Path | None) -> None:
     """List the models, newest first."""
-    for listed in list_models(load_config(config_path)):
+    for listed in list_models(_synced(config_path)):
         click.echo(f"{listed.model or '-':<12}  {listed.status:<11}  {_origin(listed)}")
         if listed.run:
             click.echo(f"  {listed.run.report.summary}")
@@ -31,7 +33,16 @@ def list_command(reports: bool, config_path: Path | None) -> None:
 @config_option
 def rollback_command(config_path: Path | None) -> None:
     """Serve the model before this one. A running bot follows within seconds."""
-    click.echo(rollback(load_config(config_path)))
+    outcome = rollback(_synced(config_path))
+    _synced(config_path)
+    click.echo(outcome)
+
+
+def _synced(config_path: Path | None) -> Config:
+    """On PostgreSQL, no bot need be running on this machine."""
+    config = load_config(config_path)
+    asyncio.run(sync_once(config, load_secrets(config_path)))
+    return config
 
 
 def _origin(listed: Listed) -> str:

@@ -17,6 +17,7 @@ from bot.config.x import XConfig
 from bot.errors import UserError
 
 DEFAULT_FILE = Path("config.yaml")
+MAX_BYTES = 1_000_000
 
 
 def _beside_config(path: Path, info: ValidationInfo) -> Path:
@@ -35,7 +36,7 @@ class Config(Section):
     )
     """Database, key file, promoted models and corpora. Default: your user data folder."""
     database_url: str | None = None
-    """An SQLAlchemy URL. Default: SQLite, in data_dir."""
+    """postgresql://USER@HOST/NAME, with any password in PGPASSWORD. Default: SQLite in data_dir."""
     model: Folder | None = None
     """A model bundle's folder. Default: the promoted bundle, else the shipped one."""
     retention_days: int = Field(default=30, ge=1, le=365)
@@ -50,11 +51,12 @@ class _Loader(yaml.SafeLoader):
     """PyYAML would let a key that is written twice silently replace the first."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        keys = [key.value for key, _ in node.value]
-        for position, (key, _) in enumerate(node.value):
-            if key.value in keys[:position]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
                 line = key.start_mark.line + 1
                 raise ValueError(f"{key.value!r} is there twice; merge line {line} into the first")
+            seen.add(str(key.value))
         return super().construct_mapping(node, deep)
 
 
@@ -64,7 +66,11 @@ def load_config(path: Path | None = None) -> Config:
         return Config()
     path = path or DEFAULT_FILE
     try:
-        return Config.model_validate(yaml.load(path.read_bytes(), _Loader), context=path.parent)
+        with path.open("rb") as file:
+            text = file.read(MAX_BYTES + 1)
+        if len(text) > MAX_BYTES:
+            raise UserError(f"{path} is over {MAX_BYTES:,} bytes, so it is no settings file.")
+        return Config.model_validate(yaml.load(text, _Loader), context=path.parent)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check --config.") from error
     except yaml.YAMLError as error:

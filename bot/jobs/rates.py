@@ -15,6 +15,7 @@ from bot.jobs.scheduler import Job, every
 from bot.moderation.core import Moderation
 from bot.moderation.rates import adapt, survey, wording
 from bot.store import rates as store
+from bot.store.engine import Unavailable
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ async def refresh(moderation: Moderation, community: Community) -> None:
     if calibration != community.calibration:
         await moderation.communities.update(community.id, calibration=calibration)
     report = await survey.measure(db, community.id)
-    async with db.write() as conn:
+    async with db.write([community.id]) as conn:
         await store.save(conn, community.id, report)
 
 
@@ -69,5 +70,7 @@ async def _for_each(
         if community and community.left_at is None:
             try:
                 await work(moderation, community)
+            except Unavailable:
+                raise
             except Exception:
                 log.exception("%s: its rates could not be worked out.", community.id)

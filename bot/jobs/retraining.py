@@ -14,7 +14,9 @@ from bot.jobs.scheduler import Job, every
 from bot.models import active_bundle
 from bot.models.messages import withdraw_tainted
 from bot.models.registry import drop_outdated
+from bot.models.sharing import sync
 from bot.moderation.judge import Judge
+from bot.store.engine import Database
 from classifier import BundleError, Classifier
 from classifier.bundle import read_manifest
 
@@ -69,12 +71,13 @@ async def _retrain(config_path: Path | None) -> None:
         log.info("Retraining: %s", output)
 
 
-async def follow_active_model(config: Config, judge: Judge) -> None:
+async def follow_active_model(db: Database, config: Config, judge: Judge) -> None:
     """Until cancelled. The old model judges until the new one has loaded, and if it cannot load."""
     reported = None
     while True:
         await asyncio.sleep(POLL_SECONDS)
         try:
+            await sync(db, config)
             successor = await asyncio.to_thread(_successor, config, judge.classifier.model)
         except Exception as error:  # Whatever is wrong with a model, moderation goes on.
             if str(error) != reported:

@@ -4,7 +4,8 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, timedelta
+from datetime import UTC
+from functools import partial
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from apscheduler.triggers.base import BaseTrigger
@@ -12,12 +13,15 @@ from apscheduler.triggers.combining import OrTrigger
 from apscheduler.triggers.interval import IntervalTrigger
 
 from bot import clock
+from bot.errors import UserError
 from bot.store import jobs as job_rows
-from bot.store.engine import Database
+from bot.store.engine import Database, Unavailable
+from bot.store.leases import run_alone
 
 log = logging.getLogger(__name__)
 
-_LEASE = timedelta(seconds=30)
+# Ticks between a job's own find a run that a fault or a dead process has left undone.
+_RETRY_SECONDS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +40,9 @@ async def run_jobs(db: Database, jobs: Sequence[Job]) -> None:
     scheduler = AsyncIOScheduler(timezone=UTC)
     async with asyncio.TaskGroup() as group:
         for job in jobs:
-            async with db.write() as conn:
-                await job_rows.register(conn, job.name)
             ticked = asyncio.Event()
             ticked.set()
-            # The extra ticks find a job whose holder has died.
-            trigger = OrTrigger([job.trigger, every(seconds=_LEASE.total_seconds() / 2)])
+            trigger = OrTrigger([job.trigger, every(seconds=_RETRY_SECONDS)])
             scheduler.add_job(_tick, trigger, [ticked], misfire_grace_time=None, coalesce=True)
             group.create_task(_serve(db, job, ticked))
         scheduler.start()
@@ -61,36 +62,34 @@ async def _serve(db: Database, job: Job, ticked: asyncio.Event) -> None:
         ticked.clear()
         try:
             await _run_if_due(db, job)
-        except Exception:
-            log.exception("The %s job could not use the database.", job.name)
+        except Unavailable as error:
+            log.error("%s The %s job is waiting.", error, job.name)
 
 
 async def _run_if_due(db: Database, job: Job) -> None:
+    if await _is_due(db, job):
+        await run_alone(db, f"the {job.name} job", partial(_run, db, job))
+
+
+async def _is_due(db: Database, job: Job) -> bool:
     async with db.read() as conn:
         last_run = await job_rows.last_run(conn, job.name)
-    started = clock.now()
-    due = job.trigger.get_next_fire_time(last_run, started)
-    if due is None or due > started:
+    if last_run is None:  # A new job's schedule starts now.
+        async with db.write(()) as conn:
+            await job_rows.note_run(conn, job.name, clock.now())
+        return False
+    due = job.trigger.get_next_fire_time(last_run, clock.now())
+    return due is not None and due <= clock.now()
+
+
+async def _run(db: Database, job: Job) -> None:
+    if not await _is_due(db, job):  # Another process has just finished it.
         return
-    async with db.write() as conn:
-        if not await job_rows.claim(conn, job.name, last_run, _LEASE):
-            return
-    holding = asyncio.create_task(_hold_lease(db, job.name))
+    started = clock.now()
     try:
         await job.run()
-    except asyncio.CancelledError:
-        started = last_run
-        raise
-    except Exception:
-        log.exception("The %s job failed; it runs again at its next time.", job.name)
-    finally:
-        holding.cancel()
-        async with db.write() as conn:
-            await job_rows.release(conn, job.name, started)
-
-
-async def _hold_lease(db: Database, name: str) -> None:
-    while True:
-        await asyncio.sleep(_LEASE.total_seconds() / 3)
-        async with db.write() as conn:
-            await job_rows.extend(conn, name, _LEASE)
+    except Exception as error:
+        trace = None if isinstance(error, UserError) else error
+        log.error("The %s job failed until its next time: %s", job.name, error, exc_info=trace)
+    async with db.write(()) as conn:
+        await job_rows.note_run(conn, job.name, started)

@@ -3,7 +3,6 @@
 It names bundles by id and never by path, so data_dir can be moved.
 """
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -14,6 +13,7 @@ from filelock import FileLock
 from pydantic import BaseModel, Field, ValidationError
 
 from bot.errors import UserError
+from bot.files import whole_file
 from classifier.bundle import SHIPPED, read_manifest
 
 
@@ -84,6 +84,14 @@ class History(BaseModel):
         """None stands for the shipped model."""
         return next(iter(self.promoted()), None)
 
+    def merged(self, other: "History") -> "History":
+        """The changes of two machines. A model that either has taken out stays out."""
+        both = sorted(
+            [*self.runs, *other.runs], key=lambda r: (r.at, r.state is not State.PROMOTED)
+        )
+        runs = {(run.at, run.attempt): run for run in both}
+        return History(runs=list(runs.values()), set_aside=self.set_aside | other.set_aside)
+
 
 def shipped_model() -> str:
     model: str = read_manifest(SHIPPED)["model"]
@@ -98,12 +106,17 @@ def bundle_folder(data_dir: Path, model: str | None) -> Path:
     return SHIPPED if model in (None, shipped_model()) else models_folder(data_dir) / str(model)
 
 
-def _file(data_dir: Path) -> Path:
+def history_file(data_dir: Path) -> Path:
     return models_folder(data_dir) / "history.json"
 
 
+def lock_file(data_dir: Path) -> Path:
+    """Held by whoever changes the history or appends to the examples."""
+    return models_folder(data_dir) / "history.lock"
+
+
 def read_history(data_dir: Path) -> History:
-    path = _file(data_dir)
+    path = history_file(data_dir)
     try:
         return History.model_validate_json(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
@@ -120,16 +133,15 @@ def read_history(data_dir: Path) -> History:
 @contextmanager
 def changing_history(data_dir: Path) -> Iterator[History]:
     """Saves the changes made to it, unless the block raises. One process at a time."""
-    path = _file(data_dir)
-    with writing_in(path.parent), FileLock(path.with_suffix(".lock")):
+    with writing_in(models_folder(data_dir)), FileLock(lock_file(data_dir)):
         history = read_history(data_dir)
         yield history
-        draft = path.with_suffix(".part")
-        with draft.open("wb") as file:
-            file.write(history.model_dump_json().encode())
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        write_history(data_dir, history)
+
+
+def write_history(data_dir: Path, history: History) -> None:
+    with whole_file(history_file(data_dir)) as file:
+        file.write(history.model_dump_json().encode())
 
 
 @contextmanager

@@ -147,13 +147,19 @@ def _prune(config: Config) -> None:
                 run.state = State.RETIRED
     # Only once the history no longer points at them.
     with changing_history(config.data_dir) as history:
-        kept = _worth_keeping(history, config.model)
-        for run in history.runs:
-            if run.model and run.model not in kept:
-                shutil.rmtree(models_folder(config.data_dir) / run.model, ignore_errors=True)
-                run.learnt = frozenset()
+        kept = delete_unwanted(config, history)
         old, recent = history.runs[:-KEPT_REPORTS], history.runs[-KEPT_REPORTS:]
         history.runs = [run for run in old if run.model and run.model in kept] + recent
+
+
+def delete_unwanted(config: Config, history: History) -> set[str | None]:
+    """Delete this machine's copy of each bundle that cannot serve, and return the rest."""
+    kept = _worth_keeping(history, config.model)
+    for run in history.runs:
+        if run.model and run.model not in kept:
+            shutil.rmtree(models_folder(config.data_dir) / run.model, ignore_errors=True)
+            run.learnt = frozenset()
+    return kept
 
 
 def _worth_keeping(history: History, pinned: Path | None) -> set[str | None]:

@@ -37,7 +37,7 @@ class CaseFiles:
         if evidence is None or evidence.drivers is not None or case.trigger is not Trigger.HATE:
             return
         drivers = await self._judge.aside(lambda model: model.explain(evidence.text))
-        async with self._db.write() as conn:
+        async with self._db.write([case.community]) as conn:
             current = await cases.get(conn, case.id, lock=True)
             if current and current.evidence == evidence:
                 await cases.change(conn, case.id, evidence=replace(evidence, drivers=drivers))

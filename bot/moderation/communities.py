@@ -1,8 +1,10 @@
 """The communities that have been set up, held in memory, and every change to their settings."""
 
+import asyncio
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from bot import clock
@@ -13,10 +15,11 @@ from bot.domain.step import Announcement
 from bot.errors import UserError
 from bot.moderation import steps
 from bot.store import actions, communities
-from bot.store.engine import Database
+from bot.store.engine import Database, Unavailable
 
 # Time for an admin to undo a mistaken kick before the server's data goes.
 LEAVING_GRACE = timedelta(hours=24)
+POLL_SECONDS = 1.0
 
 
 class Communities:
@@ -24,10 +27,29 @@ class Communities:
         self._db = db
         self._wake_worker = wake_worker
         self._known: dict[CommunityId, Community] = {}
+        self._known_up_to: datetime | None = None
+        # Or a refresh could put back what a change has just replaced.
+        self._turn = asyncio.Lock()
 
     async def load(self) -> None:
-        async with self._db.read() as conn:
-            self._known = {each.id: each for each in await communities.load_all(conn)}
+        """Take in all that has changed, in any process, since the last call."""
+        async with self._turn, self._db.read() as conn:
+            latest = await communities.last_change(conn)
+            if latest != self._known_up_to:
+                changed = await communities.load_all(conn, changed_after=self._known_up_to)
+                self._known |= {each.id: each for each in changed}
+                self._known_up_to = latest
+            cutoff = clock.now() - LEAVING_GRACE
+            if overdue := {c.id for c in self._known.values() if c.left_at and c.left_at <= cutoff}:
+                for id in overdue - await communities.left_before(conn, cutoff):
+                    del self._known[id]
+
+    async def follow(self) -> None:
+        """Until cancelled."""
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            with suppress(Unavailable):  # The worker reports a database that is down.
+                await self.load()
 
     def __iter__(self) -> Iterator[Community]:
         return iter(list(self._known.values()))
@@ -43,7 +65,7 @@ class Communities:
 
     async def update(self, id: CommunityId, **fields: Any) -> Community:
         """Set fields of a community, creating it if it is new. Nothing is logged."""
-        async with self._db.write() as conn:
+        async with self._turn, self._db.write() as conn:
             stored = await communities.get_for_update(conn, id) or Community(id)
             community = replace(stored, **fields)
             await communities.save(conn, community)
@@ -61,7 +83,7 @@ class Communities:
         undoes: Change | None = None,
     ) -> Community:
         """Apply `edit` to the stored settings and log it. `summary` holds no member's text."""
-        async with self._db.write() as conn:
+        async with self._turn, self._db.write() as conn:
             stored = await communities.get_for_update(conn, id) or Community(id)
             community = replace(stored, settings=edit(stored.settings))
             await communities.save(conn, community)
@@ -84,7 +106,7 @@ class Communities:
             return await communities.recent_changes(conn, id, limit=limit, undoable=undoable)
 
     async def announce(self, id: CommunityId, announcement: Announcement) -> None:
-        async with self._db.write() as conn:
+        async with self._db.write([id]) as conn:
             await actions.queue(conn, steps.announce(id, announcement))
         self._wake_worker()
 
@@ -96,6 +118,5 @@ class Communities:
 
     async def delete_departed(self) -> None:
         async with self._db.write() as conn:
-            departed = await communities.delete_left_before(conn, clock.now() - LEAVING_GRACE)
-        for id in departed:
-            self._known.pop(id, None)
+            await communities.delete_left_before(conn, clock.now() - LEAVING_GRACE)
+        await self.load()

@@ -120,7 +120,7 @@ class Reviews:
     async def _raise(self, message: Message, person: Person, trigger: Trigger) -> Case:
         judgement = await self._judge.judge_aside(message, self._community(message.community))
         judgement = replace(judgement, decision=Decision(Action.REVIEW, trigger))
-        async with self._db.write() as conn:
+        async with self._db.write([message.community]) as conn:
             case, is_same_text = await intake.earlier_case(conn, judgement)
             if case is None or case.evidence is None or not is_same_text:
                 case = await intake.open_case(conn, judgement)

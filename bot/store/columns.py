@@ -53,6 +53,27 @@ class Sealed(TypeDecorator[Any]):
         return _adapter(self.kind).validate_python(json.loads(VAULTS[dialect].unseal(value)))
 
 
+class SealedBytes(TypeDecorator[bytes]):
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: bytes | None, dialect: Dialect) -> bytes | None:
+        return None if value is None else VAULTS[dialect].seal(value)
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> bytes | None:
+        return None if value is None else VAULTS[dialect].unseal(value)
+
+
+class Words(TypeDecorator[str]):
+    """Plain text from outside. PostgreSQL refuses NUL, and both databases a lone surrogate."""
+
+    impl = String
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.encode(errors="replace").decode().replace("\0", "?")
+
+
 class Hashed(TypeDecorator[str]):
     """A keyed hash: compare it with the plain value. It cannot be read back."""
 

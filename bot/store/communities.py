@@ -1,10 +1,10 @@
 """Queries on communities and the log of their settings."""
 
 from dataclasses import fields
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot import clock
@@ -17,10 +17,21 @@ from bot.store.schema.core import changes, communities
 _FIELDS = [field.name for field in fields(Community)]
 _COLUMNS = [communities.c[name] for name in _FIELDS]
 _CHANGE_COLUMNS = [changes.c[field.name] for field in fields(Change)]
+_NEVER = datetime.fromtimestamp(0, UTC)
 
 
-async def load_all(conn: AsyncConnection) -> list[Community]:
-    return [Community(*row) for row in await conn.execute(select(*_COLUMNS))]
+async def load_all(conn: AsyncConnection, changed_after: datetime | None = None) -> list[Community]:
+    query = select(*_COLUMNS).where(communities.c.changed_at > (changed_after or _NEVER))
+    return [Community(*row) for row in await conn.execute(query)]
+
+
+async def last_change(conn: AsyncConnection) -> datetime:
+    return await conn.scalar(select(func.max(communities.c.changed_at))) or _NEVER
+
+
+async def left_before(conn: AsyncConnection, moment: datetime) -> set[CommunityId]:
+    query = select(communities.c.id).where(communities.c.left_at <= moment)
+    return set(await conn.scalars(query))
 
 
 async def get_for_update(conn: AsyncConnection, id: CommunityId) -> Community | None:
@@ -30,14 +41,15 @@ async def get_for_update(conn: AsyncConnection, id: CommunityId) -> Community | 
 
 
 async def save(conn: AsyncConnection, community: Community) -> None:
+    """Only in a transaction that has the whole database to itself."""
     values = {name: getattr(community, name) for name in _FIELDS}
+    values["changed_at"] = max(clock.now(), await last_change(conn) + timedelta(microseconds=1))
     statement = upsert(conn, communities).values(values)
     await conn.execute(statement.on_conflict_do_update(index_elements=["id"], set_=values))
 
 
-async def delete_left_before(conn: AsyncConnection, moment: datetime) -> list[CommunityId]:
-    statement = delete(communities).where(communities.c.left_at <= moment)
-    return list(await conn.scalars(statement.returning(communities.c.id)))
+async def delete_left_before(conn: AsyncConnection, moment: datetime) -> None:
+    await conn.execute(delete(communities).where(communities.c.left_at <= moment))
 
 
 async def log_change(

@@ -1,38 +1,21 @@
-"""When each scheduled job last ran, and which process holds it now."""
+"""When each scheduled job last ran."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from sqlalchemy import or_, select, update
+from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot import clock
 from bot.store.engine import upsert
-from bot.store.schema.core import jobs
+from bot.store.schema.processes import jobs
 
 
-async def register(conn: AsyncConnection, name: str) -> None:
-    """A new job's schedule starts now."""
-    statement = upsert(conn, jobs).values(name=name, last_run=clock.now())
-    await conn.execute(statement.on_conflict_do_nothing(index_elements=["name"]))
-
-
-async def last_run(conn: AsyncConnection, name: str) -> datetime:
-    found: datetime = (await conn.scalars(select(jobs.c.last_run).where(jobs.c.name == name))).one()
+async def last_run(conn: AsyncConnection, name: str) -> datetime | None:
+    found: datetime | None = await conn.scalar(select(jobs.c.last_run).where(jobs.c.name == name))
     return found
 
 
-async def claim(conn: AsyncConnection, name: str, last_run: datetime, lease: timedelta) -> bool:
-    now = clock.now()
-    is_free = or_(jobs.c.lease_until.is_(None), jobs.c.lease_until < now)
-    statement = update(jobs).where(jobs.c.name == name, jobs.c.last_run == last_run, is_free)
-    return bool((await conn.execute(statement.values(lease_until=now + lease))).rowcount)
-
-
-async def extend(conn: AsyncConnection, name: str, lease: timedelta) -> None:
-    held = update(jobs).where(jobs.c.name == name, jobs.c.lease_until.is_not(None))
-    await conn.execute(held.values(lease_until=clock.now() + lease))
-
-
-async def release(conn: AsyncConnection, name: str, last_run: datetime) -> None:
-    statement = update(jobs).where(jobs.c.name == name)
-    await conn.execute(statement.values(last_run=last_run, lease_until=None))
+async def note_run(conn: AsyncConnection, name: str, started: datetime) -> None:
+    row = upsert(conn, jobs).values(name=name, last_run=started)
+    await conn.execute(
+        row.on_conflict_do_update(index_elements=["name"], set_={"last_run": started})
+    )

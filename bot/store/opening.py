@@ -1,7 +1,7 @@
 """Open the database: bring its schema up to date, and check that the secret key is its own."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 from alembic import command
@@ -10,37 +10,70 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import URL, Connection, func, insert, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError, InvalidRequestError
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.config import Config, Secrets
 from bot.errors import UserError
-from bot.store.engine import Database
+from bot.store.engine import Database, Unavailable, cause_of
 from bot.store.schema.core import key_check
 from bot.store.vault import KEY_FILE, KEY_VARIABLE, Vault, key_file_key
 
 DATABASE_FILE = "hatescreen.db"
-MIGRATIONS = Path(__file__).parent.parent / "migrations"
+PASSWORD_VARIABLE = "PGPASSWORD"
+_MIGRATIONS = Path(__file__).parent.parent / "migrations"
 _PROOF = "hatescreen"
 # The URL may hold a password, so it is not repeated.
-_BAD_URL = "database_url is not usable. Write sqlite:///FILE or postgresql://USER@HOST/NAME."
+_BAD_URL = (
+    "The database's URL is not usable. Write sqlite:///FILE or postgresql://USER@HOST/NAME, "
+    f"and put any password in {PASSWORD_VARIABLE}."
+)
 
 
 @asynccontextmanager
 async def open_database(config: Config, secrets: Secrets) -> AsyncIterator[Database]:
-    db = connect(config)
-    try:
-        try:
+    async with connect(config, secrets) as db:
+        with explaining_setup(config):
             config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-            await _prepare(db, config.data_dir, secrets.get(KEY_VARIABLE))
-        # A driver answers an option in the URL that it does not know with TypeError.
-        except (DBAPIError, OSError, TypeError, UnicodeError) as error:
-            cause = " ".join(str(error.orig if isinstance(error, DBAPIError) else error).split())
-            raise UserError(
-                f"Cannot open the database: {cause}. Check data_dir ({config.data_dir}), "
-                "database_url, their permissions and the free disk space."
-            ) from error
+            async with db.read() as conn:
+                is_ready = await conn.run_sync(is_up_to_date)
+            async with db.read() if is_ready else db.write() as conn:
+                if not is_ready:
+                    await conn.run_sync(migrate)
+                await _unlock(db, conn, config.data_dir, secrets.get(KEY_VARIABLE))
+        yield db
+
+
+@asynccontextmanager
+async def connect(config: Config, secrets: Secrets) -> AsyncIterator[Database]:
+    """As it is, and still locked."""
+    url = _url(config)
+    if url.get_backend_name() != "sqlite" and url.password is None:
+        url = url.set(password=secrets.get(PASSWORD_VARIABLE))
+    try:
+        db = Database(url)
+    except ModuleNotFoundError as error:
+        raise UserError('PostgreSQL needs a driver: pip install "hatescreen[postgres]"') from error
+    except (ArgumentError, InvalidRequestError, TypeError, ValueError) as error:
+        raise UserError(_BAD_URL) from error
+    try:
         yield db
     finally:
         await db.close()
+
+
+@contextmanager
+def explaining_setup(config: Config) -> Iterator[None]:
+    """At the first use, a fault is as likely to be in the settings as in the database."""
+    try:
+        yield
+    # A driver answers an option in the URL that it does not know with TypeError.
+    except (Unavailable, DBAPIError, OSError, OverflowError, TypeError, UnicodeError) as error:
+        cause = error.__cause__ if isinstance(error, Unavailable) else error
+        raise Unavailable(
+            f"Cannot open the database: {cause_of(cause)}. Check data_dir ({config.data_dir}), "
+            "database_url, their permissions and the free disk space. If it is damaged, stop the "
+            "bot and restore a backup."
+        ) from error
 
 
 def has_database(config: Config) -> bool:
@@ -57,40 +90,48 @@ def _url(config: Config) -> URL:
     if config.database_url is None:
         return URL.create("sqlite", database=str(config.data_dir / DATABASE_FILE))
     try:
-        return make_url(config.database_url)
+        url = make_url(config.database_url)
     except (ArgumentError, ValueError) as error:
         raise UserError(_BAD_URL) from error
+    # An unescaped @ leaves part of the password in the host, which errors would repeat.
+    if url.get_backend_name() not in ("sqlite", "postgresql", "postgres") or "@" in str(url.host):
+        raise UserError(_BAD_URL)
+    return url
 
 
-def connect(config: Config) -> Database:
-    try:
-        return Database(_url(config))
-    except ModuleNotFoundError as error:
-        raise UserError(f"database_url needs a driver: pip install {error.name}") from error
-    except (ArgumentError, InvalidRequestError, TypeError, ValueError) as error:
-        raise UserError(_BAD_URL) from error
+async def _unlock(db: Database, conn: AsyncConnection, data_dir: Path, key: str | None) -> None:
+    is_new = not await conn.scalar(select(func.count()).select_from(key_check))
+    # A key made on one machine would be unknown to the others, and be lost with it.
+    key = key or key_file_key(data_dir, create=is_new and not db.is_shared)
+    if key is None and is_new:
+        raise UserError(
+            f"PostgreSQL needs {KEY_VARIABLE}. Set it to one long random value on every machine."
+        )
+    advice = f"Restore {KEY_VARIABLE} or {data_dir / KEY_FILE}, or start a new database."
+    if key is None:
+        raise UserError(f"The database's secret key is missing. {advice}")
+    db.unlock(Vault(key))
+    if is_new:
+        await conn.execute(insert(key_check).values(proof=_PROOF))
+    elif not await conn.scalar(select(key_check.c.proof == _PROOF)):
+        raise UserError(f"The secret key is not the one that this database has. {advice}")
 
 
-async def _prepare(db: Database, data_dir: Path, key: str | None) -> None:
-    async with db.write() as conn:
-        await conn.run_sync(_migrate)
-        is_new = not await conn.scalar(select(func.count()).select_from(key_check))
-        key = key or key_file_key(data_dir, create=is_new)
-        advice = f"Restore {KEY_VARIABLE} or {data_dir / KEY_FILE}, or use a new data_dir."
-        if key is None:
-            raise UserError(f"The database's secret key is missing. {advice}")
-        db.unlock(Vault(key))
-        if is_new:
-            await conn.execute(insert(key_check).values(proof=_PROOF))
-        elif not await conn.scalar(select(key_check.c.proof == _PROOF)):
-            raise UserError(f"The secret key is not the one that this database has. {advice}")
-
-
-def _migrate(connection: Connection) -> None:
-    alembic = AlembicConfig(attributes={"connection": connection})
-    alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    known = {script.revision for script in ScriptDirectory.from_config(alembic).walk_revisions()}
-    current = MigrationContext.configure(connection).get_current_revision()
-    if current is not None and current not in known:
+def stored_revision(connection: Connection) -> str | None:
+    """None if the database is new. One from a newer release is refused."""
+    revision = MigrationContext.configure(connection).get_current_revision()
+    known = [script.revision for script in ScriptDirectory(_MIGRATIONS).walk_revisions()]
+    if revision not in (None, *known):
         raise UserError("The database is from a newer release of hatescreen. Upgrade to open it.")
+    return revision
+
+
+def is_up_to_date(connection: Connection) -> bool:
+    return stored_revision(connection) == ScriptDirectory(_MIGRATIONS).get_current_head()
+
+
+def migrate(connection: Connection) -> None:
+    stored_revision(connection)  # A newer release may have had the lock first.
+    alembic = AlembicConfig(attributes={"connection": connection})
+    alembic.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
     command.upgrade(alembic, "head")

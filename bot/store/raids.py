@@ -22,9 +22,13 @@ def _flagged_since(community: CommunityId, since: datetime) -> ColumnElement[boo
 
 
 async def has_flags(
-    conn: AsyncConnection, community: CommunityId, since: datetime, at_least: int
+    conn: AsyncConnection, community: CommunityId, since: datetime, until: datetime, at_least: int
 ) -> bool:
-    query = select(cases.c.id).where(_flagged_since(community, since))
+    """A flag counts at the time when its message was sent."""
+    sent_at = func.coalesce(cases.c.sent_at, cases.c.created_at)
+    query = select(cases.c.id).where(
+        _flagged_since(community, since), sent_at.between(since, until)
+    )
     return await conn.scalar(query.offset(at_least - 1).limit(1)) is not None
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from bot.errors import UserError
+from bot.files import OWNER_ONLY, whole_file
 
 KEY_VARIABLE = "HATESCREEN_SECRET_KEY"
 KEY_FILE = "secret.key"
@@ -22,11 +23,9 @@ def new_key() -> str:
 def key_file_key(data_dir: Path, *, create: bool) -> str | None:
     path = data_dir / KEY_FILE
     if create and not path.exists():
-        with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(new_key())
-            file.flush()
-            os.fsync(file.fileno())
-    return path.read_text().strip() if path.exists() else None
+        with whole_file(path, mode=OWNER_ONLY, overwrite=False) as file:
+            file.write(new_key().encode())
+    return (path.read_text().strip() or None) if path.exists() else None
 
 
 class Vault:

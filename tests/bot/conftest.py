@@ -4,10 +4,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from bot import clock
-from bot.config import Config
 from bot.moderation import worker
 from bot.moderation.core import open_moderation
-from tests.bot.harness import SECRETS, Core
+from tests.bot.harness import SECRETS, Core, write_config
 from tests.support import ScriptedClassifier
 
 
@@ -21,7 +20,8 @@ def skip(monkeypatch):
 
 @pytest.fixture
 def scratch_config(tmp_path, database_url):
-    return Config(data_dir=tmp_path / "data", database_url=database_url)
+    """As `harness.hatescreen` finds it too."""
+    return write_config(tmp_path, database_url)
 
 
 @pytest.fixture

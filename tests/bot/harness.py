@@ -8,6 +8,7 @@ from typing import NamedTuple
 from click.testing import CliRunner
 
 from bot.cli import main
+from bot.config import load_config
 from bot.domain.case import Posted
 from bot.domain.message import CommunityId, Message, Part, Person, Place
 from bot.store import actions, cases, strikes
@@ -147,8 +148,15 @@ class Core:
             return len(await strikes.live(conn, member_key("discord", member.id), community))
 
 
-async def hatescreen(folder, *arguments):
+def write_config(folder, database_url=None):
+    folder.mkdir(exist_ok=True)
+    (folder / "config.yaml").write_text(f"data_dir: data\ndatabase_url: {database_url or ''}")
+    return load_config(folder / "config.yaml")
+
+
+async def hatescreen(folder, *arguments, secrets=SECRETS):
     """Run a command on `folder`/data, as another process would."""
-    (folder / "config.yaml").write_text("data_dir: data")
+    if not (folder / "config.yaml").exists():
+        write_config(folder)
     arguments = [*arguments, "--config", str(folder / "config.yaml")]
-    return await asyncio.to_thread(CliRunner().invoke, main, arguments, env=SECRETS)
+    return await asyncio.to_thread(CliRunner().invoke, main, arguments, env=secrets)

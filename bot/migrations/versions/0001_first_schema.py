@@ -17,14 +17,29 @@ def upgrade() -> None:
         sa.Column("settings", sa.LargeBinary(), nullable=False),
         sa.Column("calibration", sa.LargeBinary(), nullable=False),
         sa.Column("left_at", sa.DateTime(), nullable=True),
+        sa.Column("changed_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_communities")),
     )
+    op.create_index(op.f("ix_communities_changed_at"), "communities", ["changed_at"], unique=False)
     op.create_table(
         "jobs",
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("last_run", sa.DateTime(), nullable=False),
-        sa.Column("lease_until", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_jobs")),
+    )
+    op.create_table(
+        "leases",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("holder", sa.String(), nullable=False),
+        sa.Column("until", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_leases")),
+    )
+    op.create_table(
+        "shared_files",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("stamp", sa.String(), nullable=True),
+        sa.Column("content", sa.LargeBinary(), nullable=True),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_shared_files")),
     )
     op.create_table(
         "key_check",
@@ -98,7 +113,6 @@ def upgrade() -> None:
         sa.Column("community", sa.String(), nullable=False),
         sa.Column("channel_id", sa.String(), nullable=False),
         sa.Column("name", sa.LargeBinary(), nullable=True),
-        sa.Column("last_message_id", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(
             ["community"],
             ["communities.id"],
@@ -205,6 +219,7 @@ def upgrade() -> None:
         sa.Column("message_id", sa.String(), nullable=False),
         sa.Column("source", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("sent_at", sa.DateTime(), nullable=True),
         sa.Column("hate", sa.Double(), nullable=False),
         sa.Column("offensive", sa.Double(), nullable=False),
         sa.Column("route", sa.String(), nullable=False),
@@ -279,6 +294,7 @@ def upgrade() -> None:
         sa.Column("key", sa.String(), nullable=False),
         sa.Column("community", sa.String(), nullable=False),
         sa.Column("platform", sa.String(), nullable=False),
+        sa.Column("shard_key", sa.BigInteger(), nullable=True),
         sa.Column("case_id", ROW_ID, nullable=True),
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("lane", sa.String(), nullable=False),
@@ -338,3 +354,28 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_strikes_expires_at"), "strikes", ["expires_at"], unique=False)
     op.create_index(op.f("ix_strikes_member_key"), "strikes", ["member_key"], unique=False)
+    op.create_table(
+        "bookmarks",
+        sa.Column("community", sa.String(), nullable=False),
+        sa.Column("channel_id", sa.String(), nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["community"],
+            ["communities.id"],
+            name=op.f("fk_bookmarks_community"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("community", "channel_id", name=op.f("pk_bookmarks")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "judged",
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.Column("community", sa.String(), nullable=False),
+        sa.Column("channel_id", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["community"], ["communities.id"], name=op.f("fk_judged_community"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("position", "community", name=op.f("pk_judged")),
+        sqlite_with_rowid=False,
+    )

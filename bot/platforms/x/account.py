@@ -11,6 +11,7 @@ from bot.config.x import Prices
 from bot.moderation.platform import Refused, TryLater
 from bot.platforms.x.api import Api
 from bot.platforms.x.failures import XError, cause_in
+from bot.platforms.x.intake import FEED
 from bot.platforms.x.ledger import Ledger
 from bot.store import x as store
 from bot.store.engine import Database
@@ -51,13 +52,13 @@ class Account:
             if not is_ours and await self._is_muted(user_id):
                 raise Refused("the account's owner has muted them already")
             # Written first, so that no crash leaves a mute that nothing will end.
-            async with self._db.write() as conn:
+            async with self._db.write([FEED]) as conn:
                 await store.add_mute(conn, case_id, user_id, until)
             try:
                 await self._call(self._rest.mute(user_id), self._prices.mute)
             except Refused:
                 if not is_ours:
-                    async with self._db.write() as conn:
+                    async with self._db.write([FEED]) as conn:
                         await store.drop_mute(conn, case_id)
                 raise
 
@@ -70,7 +71,7 @@ class Account:
                 is_last = await store.cases_muting(conn, user_id) == {case_id}
             if is_last:
                 await self._call(self._rest.unmute(user_id), self._prices.unmute)
-            async with self._db.write() as conn:
+            async with self._db.write([FEED]) as conn:
                 await store.drop_mute(conn, case_id)
 
     async def warn(self, case_id: int, post_id: str, user_id: str) -> None:
@@ -84,7 +85,7 @@ class Account:
             reply = self._rest.create_tweet(text=text, in_reply_to_tweet_id=post_id)
             if not (posted := await self._call(reply, self._prices.reply)):
                 raise Refused("their post is gone")
-            async with self._db.write() as conn:
+            async with self._db.write([FEED]) as conn:
                 await store.add_warning(conn, case_id, posted["id"])
 
     async def withdraw_warning(self, case_id: int) -> None:
@@ -93,7 +94,7 @@ class Account:
                 if (post_id := await store.warning_on(conn, case_id)) is None:
                     return
             await self._call(self._rest.delete_tweet(post_id), self._prices.reply)
-            async with self._db.write() as conn:
+            async with self._db.write([FEED]) as conn:
                 await store.drop_warning(conn, case_id)
 
     async def undo_what_is_due(self) -> None:

@@ -12,7 +12,7 @@ from bot import clock
 from bot.platforms.x import failures, rules
 from bot.platforms.x.api import Api
 from bot.platforms.x.failures import XError
-from bot.platforms.x.intake import Intake
+from bot.platforms.x.intake import FEED, Intake
 from bot.platforms.x.posts import Post
 from bot.platforms.x.reader import Reader, later
 from bot.store import x as store
@@ -122,5 +122,5 @@ class Backlog:
         unfinished = [gap.since for gap in self._gaps]
         unfinished += [before for _, before in islice(self._waiting, 1)]
         reached = min(unfinished, key=lambda position: position.at, default=self._heard)
-        async with self._db.write() as conn:
+        async with self._db.write([FEED]) as conn:
             await store.set_position(conn, _FEED, reached)

@@ -80,7 +80,7 @@ class Intake:
     async def remember_judged(self) -> None:
         """Only after the verdict: a crash may then repeat a post, but cannot lose one."""
         if judged := list(self._judged):
-            async with self._moderation.db.write() as conn:
+            async with self._moderation.db.write([FEED]) as conn:
                 await store.mark_seen(conn, [post.chain for post in judged])
             del self._judged[: len(judged)]
 
@@ -88,7 +88,7 @@ class Intake:
         to_us = (p for p in posts if feed is Meter.MENTIONS or p.replies_to(self._account_id))
         authors = {p.author_id for p in to_us if p.author_id and asks_to_stop(p.full_text)}
         if self._warns and authors:
-            async with self._moderation.db.write() as conn:
+            async with self._moderation.db.write([FEED]) as conn:
                 await store.opt_out(conn, authors)
 
     def _message(self, post: Post, feed: Meter, *, is_edit: bool) -> Message:

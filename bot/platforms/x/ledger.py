@@ -8,6 +8,7 @@ from datetime import date
 
 from bot import clock
 from bot.config.x import XConfig
+from bot.platforms.x.intake import FEED
 from bot.store import x as store
 from bot.store.engine import Database
 from bot.store.x import Meter, Spend, microdollars
@@ -32,6 +33,7 @@ class Ledger:
         self._saving = asyncio.Lock()
 
     async def load(self) -> None:
+        await self.save()
         today = clock.now().date()
         async with self._db.read() as conn:
             for spend in await store.spend_today(conn, self._config):
@@ -78,7 +80,7 @@ class Ledger:
             if not (saving := dict(self._unsaved)):
                 return
             try:
-                async with self._db.write() as conn:
+                async with self._db.write([FEED]) as conn:
                     for (day, meter), amounts in saving.items():
                         await store.add_spend(conn, day, meter, *amounts)
             except Exception:

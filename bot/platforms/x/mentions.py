@@ -6,6 +6,7 @@ from bot import clock
 from bot.moderation.core import Moderation
 from bot.platforms.x import budget, failures
 from bot.platforms.x.api import Api
+from bot.platforms.x.intake import FEED
 from bot.platforms.x.ledger import Ledger
 from bot.platforms.x.reader import Reader
 from bot.store import x as store
@@ -23,7 +24,7 @@ async def poll_mentions(
         reached = await store.position(conn, feed)
 
     async def save(position: Position) -> Position:
-        async with moderation.db.write() as conn:
+        async with moderation.db.write([FEED]) as conn:
             await store.set_position(conn, feed, position)
         return position
 

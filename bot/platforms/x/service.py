@@ -21,13 +21,15 @@ from bot.platforms.x.backlog import Backlog
 from bot.platforms.x.checks import notes_on
 from bot.platforms.x.failures import Backoff, XError
 from bot.platforms.x.intake import FEED, Intake
-from bot.platforms.x.keys import read_keys
+from bot.platforms.x.keys import Keys, read_keys
 from bot.platforms.x.ledger import Ledger
 from bot.platforms.x.mentions import poll_mentions
 from bot.platforms.x.platform import XPlatform
 from bot.platforms.x.reader import MENTIONS, SEARCH, Reader
 from bot.platforms.x.stream import KeywordStream
 from bot.store import x as store
+from bot.store.engine import Unavailable
+from bot.store.leases import run_alone
 from bot.store.x import Meter
 
 log = logging.getLogger(__name__)
@@ -35,16 +37,33 @@ log = logging.getLogger(__name__)
 Part = Callable[[], Awaitable[None]]
 # Longer than any feed looks back.
 _MEMORY = timedelta(days=3)
+_STANDBY_SECONDS = 2
 
 
 async def serve(config: Config, secrets: Secrets, moderation: Moderation) -> None:
-    """Runs until cancelled. Raises UserError if X refuses the keys, the credit or the app."""
+    """Runs until cancelled. Raises UserError if X refuses the keys, the credit or the app.
+
+    Of several processes, one reads X and the others stand by.
+    """
     keys = read_keys(config.x, secrets)
     for note in notes_on(config.x, secrets):
         log.warning("X: %s", note)
-    await _set_up_feed(config.x, moderation, has_discord="DISCORD_TOKEN" in secrets)
+    # It outlasts an outage of the database, with the spend that it could not save.
     ledger = Ledger(moderation.db, config.x)
-    await ledger.load()
+
+    async def take_over() -> None:
+        log.info("X runs in this process.")
+        await _set_up_feed(config.x, moderation, has_discord="DISCORD_TOKEN" in secrets)
+        await ledger.load()
+        await _run(config, keys, ledger, moderation)
+
+    while True:
+        with suppress(Unavailable):  # The worker reports a database that is down.
+            await run_alone(moderation.db, "X", take_over)
+        await failures.pause(_STANDBY_SECONDS)
+
+
+async def _run(config: Config, keys: Keys, ledger: Ledger, moderation: Moderation) -> None:
     intake = Intake(moderation, keys.account_id, warns=config.x.warn)
     platforms = moderation.worker.platforms
     async with open_api(config.x.api_url, keys) as api:
@@ -114,6 +133,9 @@ async def _keep_running(what: str, part: Part) -> None:
     while True:
         try:
             return await part()
+        except Unavailable as error:
+            log.error("X: %s failed, and will start again. %s", what, error)
+            await failures.pause(5)
         except UserError:
             raise
         except XError as error:
@@ -129,7 +151,7 @@ async def _upkeep(ledger: Ledger, moderation: Moderation) -> None:
         for spend in map(ledger.today, Meter):
             if spend.budget_usd or spend.quantity:
                 log.info("X %s: %s.", spend.meter, spend)
-        async with moderation.db.write() as conn:
+        async with moderation.db.write([FEED]) as conn:
             await store.forget_seen(conn, before=clock.now() - _MEMORY)
         await failures.pause(3600)
 

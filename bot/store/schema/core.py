@@ -21,7 +21,7 @@ from bot.domain.community import Calibration
 from bot.domain.message import Person, Source
 from bot.domain.settings import Settings
 from bot.domain.step import Details, StepKind, StepState
-from bot.store.columns import Choice, CommunityKey, Hashed, Moment, RowId, Sealed
+from bot.store.columns import Choice, CommunityKey, Hashed, Moment, RowId, Sealed, Words
 from classifier.verdict import Action, Category, Route, Severity
 
 metadata = MetaData(
@@ -59,6 +59,8 @@ communities = Table(
     required("settings", Sealed(Settings)),
     required("calibration", Sealed(Calibration)),
     Column("left_at", Moment),
+    # Later than that of every earlier change, so that other processes can ask what is new.
+    required("changed_at", Moment, index=True),
 )
 
 changes = Table(
@@ -79,9 +81,7 @@ channels = Table(
     metadata,
     owned_by_community(primary_key=True),
     Column("channel_id", String, primary_key=True),
-    # A thread has none: its title is a member's text.
     Column("name", Sealed(str)),
-    Column("last_message_id", String),
 )
 
 counters = Table(
@@ -123,6 +123,8 @@ cases = Table(
     required("message_id", String),
     required("source", Choice(Source)),
     required("created_at", Moment),
+    # Set only for a message that was read from history.
+    Column("sent_at", Moment),
     required("hate", Double),
     required("offensive", Double),
     required("route", Choice(Route)),
@@ -190,6 +192,8 @@ actions = Table(
     required("key", String, unique=True),
     owned_by_community(index=True),
     required("platform", String),
+    # None where any process on its platform can make the call.
+    Column("shard_key", BigInteger),
     _owned_by_case(index=True),
     required("kind", Choice(StepKind)),
     # Steps of one lane run in order; lanes run side by side.
@@ -198,18 +202,10 @@ actions = Table(
     Column("author", Sealed(Person)),
     required("automatic", Boolean),
     required("state", Choice(StepState)),
-    Column("problem", String),
+    Column("problem", Words),
     required("due_at", Moment),
     Column("lease_until", Moment),
     required("attempts", Integer, default=0),
     required("generation", Integer, default=0),
     Index(None, "state", "due_at"),
-)
-
-jobs = Table(
-    "jobs",
-    metadata,
-    Column("name", String, primary_key=True),
-    required("last_run", Moment),
-    Column("lease_until", Moment),
 )

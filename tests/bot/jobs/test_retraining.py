@@ -70,10 +70,11 @@ async def test_an_upgrade_starts_one_run_without_waiting_for_the_schedule(config
 async def test_the_bot_follows_the_pointer_but_not_to_a_damaged_model(config, monkeypatch, caplog):
     monkeypatch.setattr(retraining, "POLL_SECONDS", 0.01)
     judge = SimpleNamespace(classifier=SimpleNamespace(model=shipped_model()))
+    db = SimpleNamespace(is_shared=False)
     good = promote(config, servable=True)
     promote(config)
     (active_bundle(config) / "encoder.onnx").unlink()
-    following = asyncio.create_task(retraining.follow_active_model(config, judge))
+    following = asyncio.create_task(retraining.follow_active_model(db, config, judge))
     await eventually(lambda: "cannot read encoder.onnx" in caplog.text)
     assert judge.classifier.model == shipped_model()
     rollback(config)

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from bot import clock
 from bot.jobs.scheduler import Job, _run_if_due, every
 from bot.store import jobs
 from bot.store.opening import open_database
@@ -12,7 +13,7 @@ from tests.bot.harness import SECRETS
 async def db(scratch_config, skip):
     async with open_database(scratch_config, SECRETS) as db:
         async with db.write() as conn:
-            await jobs.register(conn, "job")
+            await jobs.note_run(conn, "job", clock.now())
         yield db
 
 

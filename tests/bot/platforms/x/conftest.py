@@ -25,16 +25,16 @@ from tests.support import SECRET_KEY, ScriptedClassifier, eventually
 
 
 class Bot:
-    def __init__(self, x, data_dir):
+    def __init__(self, x, data_dir, database_url):
         self.x = x
+        self.database_url = database_url
         self.data_dir = data_dir
         self.moderation = None
         self._stack = AsyncExitStack()
 
     async def start(self, secrets=None, classifier=None, **settings):
-        self.config = Config.model_validate(
-            {"data_dir": self.data_dir, "x": {"api_url": self.x.api_url, **settings}}
-        )
+        x = {"api_url": self.x.api_url, **settings}
+        self.config = Config(data_dir=self.data_dir, database_url=self.database_url, x=x)
         secrets = {"HATESCREEN_SECRET_KEY": SECRET_KEY, **(secrets or self.x.bearer)}
         self.moderation = await self._stack.enter_async_context(
             open_moderation(self.config, secrets, classifier or ScriptedClassifier())
@@ -140,7 +140,7 @@ def blank_data_dir(tmp_path_factory):
 
 
 @pytest.fixture
-async def bot(x, blank_data_dir, tmp_path, monkeypatch, caplog):
+async def bot(x, blank_data_dir, database_url, tmp_path, monkeypatch, caplog):
     """Not started. All its waits but the hourly one are cut short."""
 
     async def pause(seconds):
@@ -150,7 +150,7 @@ async def bot(x, blank_data_dir, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(worker, "_POLL_SECONDS", 0.1)
     caplog.set_level(logging.INFO, "bot")
     posts.log_once.cache_clear()
-    bot = Bot(x, shutil.copytree(blank_data_dir, tmp_path / "data"))
+    bot = Bot(x, shutil.copytree(blank_data_dir, tmp_path / "data"), database_url)
     yield bot
     await bot.stop()
     assert not [record for record in caplog.get_records("call") if record.exc_info]
