@@ -9,6 +9,7 @@ from aiohttp.typedefs import Handler
 
 from bot.config.web import WebConfig
 from bot.errors import UserError
+from bot.store.engine import Unavailable
 from bot.web.rendering import message_page
 from bot.web.site import COOKIE, SITE
 
@@ -48,6 +49,8 @@ async def guard_dashboard(request: web.Request, handler: Handler) -> web.StreamR
             _check_origin(request, config)
             check_size(request)
         return await handler(request)
+    except Unavailable as error:
+        return message_page("The database is unavailable", str(error), 503)
     except UserError as error:
         return message_page("That did not work", str(error), 400)
     except web.HTTPClientError as error:

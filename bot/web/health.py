@@ -5,6 +5,7 @@ import ipaddress
 import logging
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from aiohttp import web
 from async_lru import alru_cache
@@ -14,6 +15,7 @@ from prometheus_client.exposition import choose_encoder
 from bot.domain.step import Step, StepState
 from bot.moderation.judge import Judgement
 from bot.store import actions
+from bot.store.engine import Unavailable
 from bot.web.guards import host_name, is_direct, is_proxied
 from bot.web.perspective import check_key
 from bot.web.site import Site
@@ -87,8 +89,9 @@ class Health:
         if not _is_nearby(request):
             check_key(request, self._site.api_key)
         moderation = self._site.moderation
-        async with moderation.db.read() as conn:
-            self._pending.set(await actions.count_pending(conn))
+        with suppress(Unavailable):  # The other metrics matter most just then.
+            async with moderation.db.read() as conn:
+                self._pending.set(await actions.count_pending(conn))
         inbox = moderation.pipeline.inbox
         self._depth.set(len(inbox))
         self._dropped.inc(inbox.dropped_total - self._dropped_so_far)

@@ -84,9 +84,7 @@ def application(site: Site, count: Callable[[int], None]) -> web.Application:
             asked = _parse(await request.read())
         except web.RequestPayloadError as error:
             raise web.HTTPBadRequest(text="Cannot read the body. Check its encoding.") from error
-        async with turnstile.turn(asked.comment.text):
-            verdict = await site.moderation.judge.aside(lambda m: m.classify(asked.comment.text))
-        return web.json_response(_answer(asked, verdict))
+        return web.json_response(_answer(asked, await turnstile.classify(asked.comment.text)))
 
     app = web.Application(middlewares=[google_errors])
     app.router.add_post("/comments:analyze", analyze)

@@ -13,7 +13,7 @@ from bot.errors import UserError
 from bot.moderation.core import Moderation
 from bot.moderation.platform import Directory
 from bot.store import sign_ins
-from bot.store.engine import UNAVAILABLE
+from bot.store.engine import Unavailable
 from bot.web import guards, perspective
 from bot.web.figures import FIGURES, Figures
 from bot.web.health import Health
@@ -35,8 +35,8 @@ async def serve(
             flush=True,
         )
         while True:
-            with suppress(*UNAVAILABLE):  # The pipeline reports a database that is down.
-                async with moderation.db.write() as conn:
+            with suppress(Unavailable):  # The pipeline reports a database that is down.
+                async with moderation.db.write(()) as conn:
                     await sign_ins.delete_expired(conn)
             await asyncio.sleep(_SWEEP_SECONDS)
 

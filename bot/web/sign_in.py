@@ -35,14 +35,14 @@ async def moderator_link(
 
 async def _link(db: Database, address: str, holder: Holder) -> str:
     token = secrets.token_urlsafe(32)
-    async with db.write() as conn:
+    async with db.write(()) as conn:
         await sign_ins.add(conn, token, holder, timedelta(minutes=LINK_MINUTES), is_link=True)
     return f"{address}/sign-in/{token}"
 
 
 async def start_session(db: Database, link_token: str) -> str | None:
     """Use a link up, and return its session's token. None if it has expired or been used."""
-    async with db.write() as conn:
+    async with db.write(()) as conn:
         holder = await sign_ins.take(conn, link_token, is_link=True)
         if holder is None:
             return None
@@ -52,5 +52,5 @@ async def start_session(db: Database, link_token: str) -> str | None:
 
 
 async def end_session(db: Database, token: str) -> None:
-    async with db.write() as conn:
+    async with db.write(()) as conn:
         await sign_ins.take(conn, token, is_link=False)

@@ -8,6 +8,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from bot.moderation.platform import Refused
+from bot.store.engine import Unavailable
 from bot.web import scoring
 from bot.web.guards import MAX_BODY_BYTES
 from tests.bot.harness import message
@@ -131,6 +132,7 @@ class Stuck(ScriptedClassifier):
 
 async def test_a_flood_is_refused_and_holds_up_nobody_else(analyze, core, monkeypatch):
     monkeypatch.setattr(scoring, "MAX_WAITING", 5)
+    monkeypatch.setattr(scoring, "BATCH_CHARS", 1)
     model = core.moderation.judge.classifier = Stuck()
     flood = [asyncio.create_task(analyze(f"slow {number}")) for number in range(8)]
     try:
@@ -148,6 +150,40 @@ async def test_a_flood_is_refused_and_holds_up_nobody_else(analyze, core, monkey
 
     monkeypatch.setattr(scoring, "MAX_BACKLOG", -1)
     assert (await analyze())["error"]["code"] == 429
+
+
+async def test_texts_that_wait_share_a_batch_and_each_gets_its_own_answer(core):
+    batches = []
+
+    class Fussy(ScriptedClassifier):
+        def classify_many(self, texts):
+            batches.append(len(texts))
+            if "odd" in texts:
+                raise ValueError("odd")
+            return super().classify_many(texts)
+
+    core.moderation.judge.classifier = Fussy()
+    turnstile = scoring.Turnstile(core.moderation)
+    texts = ["score:0.1", "gives up", "score:0.2", "x" * scoring.BATCH_CHARS, "odd", "score:0.3"]
+    calls = [asyncio.create_task(turnstile.classify(text)) for text in texts]
+    await asyncio.sleep(0)
+    calls[1].cancel()
+    answers = await asyncio.gather(*calls, return_exceptions=True)
+    assert [answers[at].hate for at in (0, 2, 5)] == [0.1, 0.2, 0.3]
+    assert isinstance(answers[4], ValueError)
+    assert batches == [4, 2, 1, 1]
+
+
+async def test_without_the_database_pages_say_so_and_the_rest_works(web, analyze, monkeypatch):
+    def read():
+        raise Unavailable("The disk is full.")
+
+    operator = await web.operator()
+    monkeypatch.setattr(web.core.db, "read", read)
+    page = await operator.get("/queue")
+    assert page.status == 503 and "The disk is full." in page.page
+    assert (await operator.get("/metrics")).status == 200
+    assert "error" not in await analyze()
 
 
 async def test_health_follows_whether_scoring_works(web, client, core):
