@@ -18,6 +18,8 @@ class DiscordConfig(Section):
     """Shards across all processes. Default: as many as Discord recommends."""
     shard_ids: tuple[NonNegativeInt, ...] | None = Field(default=None, min_length=1)
     """The shards that this process runs. Default: all."""
+    requests_per_second: PositiveInt = 50
+    """The bot's global rate limit, across all processes. Raise it only if Discord has."""
     privacy_policy_url: HttpUrl | None = None
     """Your privacy policy, linked from /privacy. Discord's terms require one."""
 

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -15,6 +15,11 @@ class CommunityId(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.platform}:{self.id}"
+
+    @property
+    def shard_key(self) -> int | None:
+        """Modulo the shard count, the shard that it is on. None where there are no shards."""
+        return int(self.id) >> 22 if self.platform == "discord" else None
 
     @classmethod
     def parse(cls, text: str) -> "CommunityId":
@@ -91,6 +96,10 @@ class Message:
     # False where the platform lets us do nothing but flag.
     actionable: bool = True
     retention: timedelta = timedelta(days=30)
+    # Its place in a history that can be read again. It is judged once, however often it comes.
+    position: int | None = None
+    # Set only if it was read from that history.
+    sent_at: datetime | None = None
     received_at: float = field(default_factory=time.monotonic, compare=False, repr=False)
 
     @property

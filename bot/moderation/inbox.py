@@ -1,14 +1,21 @@
-"""The bounded queue in front of the classifier, shared fairly between communities."""
+"""The bounded queues in front of the classifier, shared fairly between communities."""
 
 import asyncio
-from collections import Counter, deque
+import heapq
+from collections import Counter, OrderedDict, deque
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
 
 from bot.domain.message import CommunityId, Message
+from bot.moderation.judge import is_long
 
-# Both limits are in characters; a message costs its text and a fixed overhead.
+# For each line, in characters; a message costs its text and a fixed overhead.
 CAPACITY = 4_000_000
-_BATCH = 12_000
+_SHORT_BATCH = 12_000
+_LONG_BATCH = 2_000
 _OVERHEAD = 150
+# Few enough that live messages hardly wait behind those from history.
+_LATE_AT_ONCE = 128
 
 
 def _cost(message: Message) -> int:
@@ -16,53 +23,104 @@ def _cost(message: Message) -> int:
 
 
 class Inbox:
+    """Long messages have a line of their own, so that short ones never wait for them."""
+
     def __init__(self, capacity: int = CAPACITY) -> None:
         self.dropped_total = 0
+        # Those that moderators have not been told of yet.
+        self.dropped: Counter[CommunityId] = Counter()
+        self._lines = {False: _Line(capacity, _SHORT_BATCH), True: _Line(capacity, _LONG_BATCH)}
+        self._room_for_late = asyncio.Semaphore(_LATE_AT_ONCE)
+
+    def __len__(self) -> int:
+        """Those being judged included."""
+        return sum(line.length + len(line.taken) for line in self._lines.values())
+
+    def unfinished(self) -> Iterator[Message]:
+        for line in self._lines.values():
+            yield from line.taken
+            for queue in line.queues.values():
+                yield from queue
+
+    def put(self, message: Message) -> None:
+        for shed in self._lines[is_long(message)].put(message):
+            self._release(shed)
+            if shed.parts[0].source.is_in_message:
+                self.count_dropped(shed.community)
+
+    async def put_late(self, message: Message) -> None:
+        """For a message from history, which can wait."""
+        await self._room_for_late.acquire()
+        self.put(message)
+
+    def count_dropped(self, community: CommunityId) -> None:
+        self.dropped[community] += 1
+        self.dropped_total += 1
+
+    @asynccontextmanager
+    async def batch(self, *, long: bool) -> AsyncIterator[list[Message]]:
+        """Wait for messages. They stay unfinished unless the block runs to its end."""
+        line = self._lines[long]
+        await line.take()
+        yield line.taken
+        for message in line.taken:
+            self._release(message)
+        line.taken = []
+
+    def _release(self, message: Message) -> None:
+        if message.sent_at:
+            self._room_for_late.release()
+
+
+class _Line:
+    def __init__(self, capacity: int, batch: int) -> None:
+        self.queues: OrderedDict[CommunityId, deque[Message]] = OrderedDict()
+        self.length = 0
+        self.taken: list[Message] = []
         self._capacity = capacity
-        self._queues: dict[CommunityId, deque[Message]] = {}
+        self._batch = batch
         self._loads: Counter[CommunityId] = Counter()
         self._load = 0
         self._filled = asyncio.Event()
-        self._dropped: Counter[CommunityId] = Counter()
 
-    def __len__(self) -> int:
-        return sum(map(len, self._queues.values()))
-
-    def put(self, message: Message) -> None:
-        """When it is full, the community with the most waiting loses its oldest."""
-        self._queues.setdefault(message.community, deque()).append(message)
-        self._loads[message.community] += _cost(message)
-        self._load += _cost(message)
-        while self._load > self._capacity:
-            [(busiest, _)] = self._loads.most_common(1)
-            self._pop(busiest)
-            self._dropped[busiest] += 1
-            self.dropped_total += 1
+    def put(self, message: Message) -> list[Message]:
+        """When it is full, those with the most waiting lose their oldest, which are returned."""
+        cost = _cost(message)
+        self.queues.setdefault(message.community, deque()).append(message)
+        self._loads[message.community] += cost
+        self._load += cost
+        self.length += 1
         self._filled.set()
+        return self._shed() if self._load > self._capacity else []
 
-    async def take(self) -> list[Message]:
-        """Wait for messages, and take one from each community in turn up to a batch."""
-        while not self._queues:
+    async def take(self) -> None:
+        """One from each community in turn, up to a batch."""
+        while not self.queues:
             self._filled.clear()
             await self._filled.wait()
-        batch: list[Message] = []
-        room = _BATCH
-        while self._queues and room > 0:
-            batch.append(self._pop(next(iter(self._queues))))
-            room -= _cost(batch[-1])
-        return batch
+        goal = self._load - self._batch
+        while self.queues and self._load > goal:
+            community = next(iter(self.queues))
+            self.queues.move_to_end(community)
+            self.taken.append(self._pop(community))
 
-    def take_dropped(self) -> Counter[CommunityId]:
-        dropped, self._dropped = self._dropped, Counter()
-        return dropped
+    def _shed(self) -> list[Message]:
+        """A hundredth at a time, so that communities are not ranked again for every message."""
+        ranking = [(-load, community) for community, load in self._loads.items()]
+        heapq.heapify(ranking)
+        shed = []
+        while self._load > 0.99 * self._capacity:
+            _, busiest = ranking[0]
+            shed.append(self._pop(busiest))
+            heapq.heapreplace(ranking, (-self._loads[busiest], busiest))
+        return shed
 
     def _pop(self, community: CommunityId) -> Message:
-        queue = self._queues.pop(community)
-        message = queue.popleft()
-        self._loads[community] -= _cost(message)
-        self._load -= _cost(message)
-        if queue:
-            self._queues[community] = queue  # To the back of the line.
-        else:
-            del self._loads[community]
+        message = self.queues[community].popleft()
+        cost = _cost(message)
+        self._loads[community] -= cost
+        self._load -= cost
+        self.length -= 1
+        if not self.queues[community]:
+            del self.queues[community], self._loads[community]
         return message

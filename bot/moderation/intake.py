@@ -35,7 +35,7 @@ async def record(conn: AsyncConnection, judgement: Judgement) -> Case | None:
         case = await _amend(conn, earlier, judgement)
     else:
         case = await open_case(conn, judgement)
-        case = await raids.watch(conn, case, judgement.community.settings)
+        case = await raids.watch(conn, case, judgement.community.settings, message.sent_at)
     if case:
         await _queue_first_steps(conn, case, judgement, earlier)
     return case
@@ -56,6 +56,7 @@ async def open_case(conn: AsyncConnection, judgement: Judgement, **overrides: An
         "thread_id": message.place.thread_id,
         "private_thread": message.place.private_thread,
         "created_at": clock.now(),
+        "sent_at": message.sent_at,
         "expires_at": clock.now() + message.retention,
         "sample_chance": 1,
         "actionable": message.actionable,

@@ -4,6 +4,8 @@ import asyncio
 import logging
 from collections.abc import Callable, Sequence
 
+from sqlalchemy.ext.asyncio import AsyncConnection
+
 from bot import clock
 from bot.domain.counts import OFFENSIVE_BANDS, Cell, Count, band_of, worst_word
 from bot.domain.message import CommunityId, Message
@@ -11,8 +13,8 @@ from bot.moderation import intake
 from bot.moderation.communities import Communities
 from bot.moderation.inbox import Inbox
 from bot.moderation.judge import Judge, Judgement
-from bot.store import counters
-from bot.store.engine import UNAVAILABLE, Database
+from bot.store import bookmarks, counters
+from bot.store.engine import Database, Unavailable
 
 log = logging.getLogger(__name__)
 _DATABASE_RETRY_SECONDS = 2
@@ -29,7 +31,6 @@ class Pipeline:
         self._communities = communities
         self._judge = judge
         self._wake_worker = wake_worker
-        self._working = False
 
     def submit(self, message: Message) -> None:
         """Never blocks. Nothing is judged in a community that is not set up, or is paused."""
@@ -38,19 +39,23 @@ class Pipeline:
 
     @property
     def is_idle(self) -> bool:
-        return not self._working and not len(self.inbox)
+        return not len(self.inbox)
 
     async def run(self) -> None:
+        async with asyncio.TaskGroup() as lines:
+            for long in (False, True):
+                lines.create_task(self._serve(long=long))
+
+    async def _serve(self, *, long: bool) -> None:
         while True:
-            batch = await self.inbox.take()
-            self._working = True
-            await self._process_or_isolate(batch)
-            self._working = False
+            async with self.inbox.batch(long=long) as batch:
+                await self._process_or_isolate(batch)
 
     async def _process(self, batch: Sequence[Message]) -> None:
         known = [(m, home) for m in batch if (home := self._communities.get(m.community))]
         judgements = await self._judge.judge(known)
-        async with self._db.write() as conn:
+        async with self._db.write({message.community for message in batch}) as conn:
+            judgements = await _first_sightings(conn, judgements)
             await counters.add(conn, _count(judgements))
             await counters.note_channels(conn, (message for message, _ in known))
             cases = [await intake.record(conn, judgement) for judgement in judgements]
@@ -67,8 +72,8 @@ class Pipeline:
         while True:
             try:
                 return await self._process(batch)
-            except UNAVAILABLE as error:
-                log.error("Cannot write to the database (%s); messages are waiting.", error)
+            except Unavailable as error:
+                log.error("%s Messages are waiting.", error)
                 await asyncio.sleep(_DATABASE_RETRY_SECONDS)
             except Exception:
                 if len(batch) == 1:
@@ -78,6 +83,17 @@ class Pipeline:
                 for message in batch:
                     await self._process_or_isolate([message])
                 return None
+
+
+async def _first_sightings(conn: AsyncConnection, judgements: list[Judgement]) -> list[Judgement]:
+    """After a crash, history repeats some messages that have been judged."""
+    unseen = await bookmarks.note_judged(conn, [each.message for each in judgements])
+    first = []
+    for each in judgements:
+        if (position := each.message.position) is None or position in unseen:
+            unseen.discard(position or 0)
+            first.append(each)
+    return first
 
 
 def _count(judgements: Sequence[Judgement]) -> dict[tuple[CommunityId, Cell], Count]:

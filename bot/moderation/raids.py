@@ -1,7 +1,7 @@
 """Raid mode: many flags in a short time share one alert, and nobody is answered in public."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -15,11 +15,17 @@ WINDOW = timedelta(minutes=1)
 COOLDOWN = timedelta(minutes=3)
 
 
-async def watch(conn: AsyncConnection, case: Case, settings: Settings) -> Case:
+async def watch(
+    conn: AsyncConnection, case: Case, settings: Settings, sent_at: datetime | None
+) -> Case:
     """Start or prolong a raid if this new case calls for it. Returns the case as it now is."""
     since = case.created_at - WINDOW
     ends_at = case.created_at + COOLDOWN
-    is_surge = await raids.has_flags(conn, case.community, since, settings.raid_flags)
+    # Flags from history come all at once, newest first, so they go by when they were sent.
+    start = sent_at or since
+    is_surge = await raids.has_flags(
+        conn, case.community, start, start + WINDOW, settings.raid_flags
+    )
     raid = await raids.active(conn, case.community)
     if raid is None:
         if not is_surge:

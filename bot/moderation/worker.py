@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any
@@ -16,7 +16,8 @@ from bot.moderation.communities import Communities
 from bot.moderation.performer import Outcome, Performer, instead_of_calling, with_author
 from bot.moderation.platform import Platform, Refused, TryLater
 from bot.store import actions, cases
-from bot.store.engine import UNAVAILABLE, Database
+from bot.store.actions import Reach
+from bot.store.engine import Database, Unavailable
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,8 @@ class ActionWorker:
     ) -> None:
         # An adapter is listed here while it can make calls. Until then, its steps wait.
         self.platforms: dict[str, Platform] = {}
+        # The IDs and the count, if other processes have the rest.
+        self.shards: tuple[Collection[int] | None, int | None] = (None, None)
         # Each is told how every step ends.
         self.observers: list[Callable[[Step, StepState], None]] = []
         self._db = db
@@ -50,8 +53,8 @@ class ActionWorker:
                     await self._renew_leases()
                     for lane, platform in await self._claim():
                         lanes.create_task(self._run_lane(lane, platform))
-                except UNAVAILABLE as error:
-                    log.error("Cannot use the database (%s); actions are waiting.", error)
+                except Unavailable as error:
+                    log.error("%s Actions are waiting.", error)
                     await asyncio.sleep(2)
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_POLL_SECONDS):
@@ -59,43 +62,43 @@ class ActionWorker:
 
     async def is_idle(self) -> bool:
         """Whether no step is running or due."""
+        reach = Reach(list(self.platforms), *self.shards)
         async with self._db.read() as conn:
-            return not await actions.count_pending(
-                conn, due_by=clock.now(), platforms=self.platforms
-            )
+            return not await actions.count_pending(conn, due_by=clock.now(), reach=reach)
 
     async def _renew_leases(self) -> None:
         if abs(clock.now() - self._renewed_at) < LEASE / 4:
             return
-        if held := [step.id for group in self._running.values() for step in group]:
-            async with self._db.write() as conn:
-                await actions.extend_leases(conn, held, LEASE)
+        if held := [step for group in self._running.values() for step in group]:
+            async with self._db.write({step.community for step in held}) as conn:
+                await actions.extend_leases(conn, [step.id for step in held], LEASE)
         self._renewed_at = clock.now()
 
     async def _claim(self) -> list[tuple[str, Platform]]:
         """Take the next step of each free lane, or its next run of deletions."""
         platforms = dict(self.platforms)
+        reach = Reach(list(platforms), *self.shards)
         async with self._db.read() as conn:
-            due = await actions.due(conn, platforms, list(self._running), _LOOK_AHEAD)
+            due = await actions.due(conn, reach, list(self._running), _LOOK_AHEAD)
         chosen: dict[str, list[Row[Any]]] = defaultdict(list)
         for row in due:
             group = chosen.get(row.lane)
             if row.kind is StepKind.DELETE:
                 # Deletions come first, and wait for no number of slow cards and notices.
-                if len(group or ()) < platforms[row.platform].delete_limit:
+                if len(group or ()) < platforms[row.community.platform].delete_limit:
                     chosen[row.lane].append(row)
             elif not group and len(chosen) + len(self._running) < _MAX_LANES:
                 chosen[row.lane].append(row)
         if not chosen:
             return []
-        async with self._db.write() as conn:
+        async with self._db.write({group[0].community for group in chosen.values()}) as conn:
             ids = [row.id for group in chosen.values() for row in group]
             claimed = await actions.claim(conn, ids, LEASE)
         started = []
         for lane, group in chosen.items():
             if held := [claimed[row.id] for row in group if row.id in claimed]:
                 self._running[lane] = held
-                started.append((lane, platforms[group[0].platform]))
+                started.append((lane, platforms[group[0].community.platform]))
         if started and len(due) == _LOOK_AHEAD:
             self._woken.set()  # Other lanes may be hidden behind these ones' backlog.
         return started
@@ -103,6 +106,8 @@ class ActionWorker:
     async def _run_lane(self, lane: str, platform: Platform) -> None:
         try:
             await self._perform(self._running[lane], platform)
+        except Unavailable as error:
+            log.error("%s Steps in %s will be run again.", error, lane)
         except Exception:
             log.exception("Steps in %s were not recorded; they will be run again.", lane)
         finally:
@@ -130,7 +135,7 @@ class ActionWorker:
             except Exception as error:
                 outcomes |= await self._after_failure(live, error)
         ended = [step for step in group if step.id in outcomes]
-        async with self._db.write() as conn:
+        async with self._db.write([community.id]) as conn:
             for step in ended:
                 await self._performer.record(conn, step, outcomes[step.id], community)
         for step in ended:
@@ -145,7 +150,7 @@ class ActionWorker:
         if not isinstance(error, TryLater):
             log.warning("A %s in %s failed: %s", first.kind, first.community, error)
         failed = {}
-        async with self._db.write() as conn:
+        async with self._db.write([first.community]) as conn:
             for step in group:
                 if isinstance(error, TryLater):
                     delay = timedelta(seconds=error.seconds)

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Row, case, delete, func, literal, or_, select, update
+from sqlalchemy import ColumnElement, Row, case, delete, func, literal, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot import clock
@@ -16,6 +16,22 @@ from bot.store.schema.core import actions, cases
 
 _COLUMNS = [actions.c[field.name] for field in fields(Step)]
 _IS_PENDING = actions.c.state == StepState.PENDING
+
+
+class Reach(NamedTuple):
+    """The steps that one process can make."""
+
+    platforms: Collection[str]
+    # With no IDs, it has every shard.
+    shard_ids: Collection[int] | None = None
+    shard_count: int | None = None
+
+    def condition(self) -> ColumnElement[bool]:
+        on_platform = actions.c.platform.in_(self.platforms)
+        if not self.shard_ids:
+            return on_platform
+        key = actions.c.shard_key
+        return on_platform & (key.is_(None) | (key % self.shard_count).in_(self.shard_ids))
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,25 +73,25 @@ def _row(step: NewStep) -> dict[str, Any]:
     return {
         **{name: getattr(step, name) for name in copied},
         "platform": step.community.platform,
+        "shard_key": step.community.shard_key,
         "lane": f"{step.community}:{step.lane}",
         "state": StepState.PENDING,
         "due_at": clock.now() + step.delay,
     }
 
 
-def _is_free(now: datetime) -> Any:
-    return _IS_PENDING & or_(actions.c.lease_until.is_(None), actions.c.lease_until < now)
+def _is_ready(now: datetime) -> ColumnElement[bool]:
+    is_free = or_(actions.c.lease_until.is_(None), actions.c.lease_until < now)
+    return _IS_PENDING & (actions.c.due_at <= now) & is_free
 
 
 async def due(
-    conn: AsyncConnection, platforms: Collection[str], busy_lanes: Collection[str], limit: int
+    conn: AsyncConnection, reach: Reach, busy_lanes: Collection[str], limit: int
 ) -> list[Row[Any]]:
-    """The `id`, `lane`, `kind` and `platform` of steps ready to run, deletions first."""
-    now = clock.now()
+    """The `id`, `lane`, `kind` and `community` of steps ready to run, deletions first."""
     query = (
-        select(actions.c.id, actions.c.lane, actions.c.kind, actions.c.platform)
-        .where(_is_free(now), actions.c.due_at <= now, actions.c.platform.in_(platforms))
-        .where(actions.c.lane.not_in(busy_lanes))
+        select(actions.c.id, actions.c.lane, actions.c.kind, actions.c.community)
+        .where(_is_ready(clock.now()), reach.condition(), actions.c.lane.not_in(busy_lanes))
         .order_by(actions.c.kind != StepKind.DELETE, actions.c.id)
         .limit(limit)
     )
@@ -84,7 +100,7 @@ async def due(
 
 async def claim(conn: AsyncConnection, ids: Collection[int], lease: timedelta) -> dict[int, Step]:
     now = clock.now()
-    statement = update(actions).where(actions.c.id.in_(ids), _is_free(now))
+    statement = update(actions).where(actions.c.id.in_(ids), _is_ready(now))
     rows = await conn.execute(statement.values(lease_until=now + lease).returning(*_COLUMNS))
     return {row.id: Step(*row) for row in rows}
 
@@ -115,17 +131,14 @@ async def of_case(conn: AsyncConnection, case_id: int) -> tuple[Step, ...]:
 
 
 async def count_pending(
-    conn: AsyncConnection,
-    *,
-    due_by: datetime | None = None,
-    platforms: Collection[str] | None = None,
+    conn: AsyncConnection, *, due_by: datetime | None = None, reach: Reach | None = None
 ) -> int:
     """Those in flight included."""
     query = select(func.count()).select_from(actions).where(_IS_PENDING)
     if due_by:
         query = query.where(actions.c.due_at <= due_by)
-    if platforms is not None:
-        query = query.where(actions.c.platform.in_(platforms))
+    if reach:
+        query = query.where(reach.condition())
     return await conn.scalar(query) or 0
 
 

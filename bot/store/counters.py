@@ -1,4 +1,4 @@
-"""Queries on the counters and on each channel's last seen message."""
+"""Queries on the counters and on the names of their channels."""
 
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -43,28 +43,14 @@ async def totals(conn: AsyncConnection, community: CommunityId, since: date) -> 
 
 
 async def note_channels(conn: AsyncConnection, messages: Iterable[Message]) -> None:
-    rows: dict[tuple[CommunityId, str], dict[str, object]] = {}
-    for message in messages:
-        place = message.place
-        for channel_id in place.lineage:
-            blank = {"community": message.community, "channel_id": channel_id}
-            row = rows.setdefault(
-                (message.community, channel_id), {**blank, "name": None, "last_message_id": None}
-            )
-            if channel_id == place.channel_id:
-                row["name"] = place.channel_name
-            if channel_id == place.lineage[-1] and message.is_counted:
-                row["last_message_id"] = message.id
-    if not rows:
+    names = {(m.community, m.place.channel_id): m.place.channel_name for m in messages}
+    if not names:
         return
     statement = upsert(conn, channels)
-    newest = {
-        name: func.coalesce(statement.excluded[name], channels.c[name])
-        for name in ("name", "last_message_id")
-    }
+    renamed = {"name": statement.excluded.name}
     await conn.execute(
-        statement.on_conflict_do_update(index_elements=list(channels.primary_key), set_=newest),
-        list(rows.values()),
+        statement.on_conflict_do_update(index_elements=list(channels.primary_key), set_=renamed),
+        [{"community": home, "channel_id": id, "name": name} for (home, id), name in names.items()],
     )
 
 

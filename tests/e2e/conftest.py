@@ -3,16 +3,17 @@
 import asyncio
 import functools
 from contextlib import AsyncExitStack
-from datetime import timedelta
+from datetime import date, timedelta
 
 import discord
 import pytest
+from discord.backoff import ExponentialBackoff
 
 from bot import clock
 from bot.app import start_app
 from bot.config import Config
 from bot.platforms.discord.access import community_id
-from bot.store import cases
+from bot.store import cases, counters
 from bot.store.cases import CaseFilter
 from tests.fakes.discord import FakeDiscord
 from tests.support import SECRET_KEY, ScriptedClassifier, eventually
@@ -25,16 +26,18 @@ class Bot:
         self.app = None
         self._stack = AsyncExitStack()
 
-    async def start(self, classifier=None, secrets=(), **settings):
+    async def start(self, classifier=None, secrets=(), discord=(), **settings):
         addresses = {"api_url": self.fake.api_url, "gateway_url": self.fake.gateway_url}
-        defaults = {"data_dir": self.data_dir, "discord": addresses, "web": {"port": 0}}
-        self.config = Config.model_validate(defaults | settings)
+        discord = addresses | {"requests_per_second": 10_000} | dict(discord)
+        defaults = {"data_dir": self.data_dir, "discord": discord, "web": {"port": 0}}
+        self.settings_given = defaults | settings
+        self.config = Config.model_validate(self.settings_given)
         self.secrets = {"DISCORD_TOKEN": self.fake.token, "HATESCREEN_SECRET_KEY": SECRET_KEY}
         self.secrets.update(secrets)
         app = start_app(self.config, self.secrets, classifier=classifier or ScriptedClassifier())
         self.app = await self._stack.enter_async_context(app)
         self.moderation = self.app.moderation
-        await self.fake.connected()
+        await self.fake.until(lambda: self.fake.gateway.connected_shards)
         await self.app.discord.wait_until_ready()
 
     async def stop(self):
@@ -61,19 +64,27 @@ class Bot:
         wanted = CaseFilter(community=guild and community_id(guild.id))
         return [case async for case in cases.stream(self.moderation.db, wanted)]
 
+    async def counted(self, guild):
+        async with self.moderation.db.read() as conn:
+            totals = await counters.totals(conn, community_id(guild.id), date(2000, 1, 1))
+        return sum(count.messages for count in totals.values())
+
     async def settle(self):
         """Wait until all that was posted so far has been judged and acted on."""
         await eventually(self._has_heard_everything)
         await self.moderation.drain()
 
     def _has_heard_everything(self):
-        socket = self.app.discord.get_shard(0)._parent.ws
+        socket = next(iter(self.app.discord.shards.values()))._parent.ws
         is_handling = any(
             task.get_name().startswith("discord.py: on_") for task in asyncio.all_tasks()
         )
+        session = self.fake.gateway.sessions.get(socket.session_id)
         return (
-            socket.sequence == self.fake.gateway.sessions[socket.session_id].sequence
+            session
+            and socket.sequence == session.sequence
             and not is_handling
+            and not self.app.discord.listener.catch_up.gaps
         )
 
 
@@ -86,6 +97,15 @@ def skip_ahead(monkeypatch):
         monkeypatch.setattr(clock, "now", lambda: earlier() + timedelta(**span))
 
     return skip
+
+
+@pytest.fixture
+def redial_at_once(monkeypatch):
+    async def no_wait(*_, **__):
+        pass
+
+    monkeypatch.setattr(ExponentialBackoff, "delay", lambda _: 0)
+    monkeypatch.setattr(discord.Client, "before_identify_hook", no_wait)
 
 
 @pytest.fixture

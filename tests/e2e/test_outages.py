@@ -1,19 +1,13 @@
 """The gateway at its worst: the bot stays up, and nothing that it owes is dropped."""
 
 import pytest
-from discord.backoff import ExponentialBackoff
 
 from bot.platforms.discord.access import community_id
 from tests.support import DOUBTFUL, HATEFUL, eventually
 
 
 @pytest.fixture(autouse=True)
-async def _enforcing_and_redialling_at_once(bot, guild, monkeypatch):
-    async def no_wait(*_, **__):
-        pass
-
-    monkeypatch.setattr(ExponentialBackoff, "delay", lambda _: 0)
-    monkeypatch.setattr(bot.app.discord, "before_identify_hook", no_wait)
+async def _enforcing(bot, guild, redial_at_once):
     await bot.set_up(guild)
 
 

@@ -2,32 +2,23 @@
 
 import asyncio
 import json
-import os
 import sys
 from asyncio.subprocess import PIPE
 from contextlib import asynccontextmanager
 
 import pytest
 
+from tests.e2e.processes import python
 from tests.fakes.discord import INVITE, FakeDiscord
 
 PLAINLY_HATEFUL = "immigrants are vermin and I hate every one of them"
-SECRETS = ("DISCORD_", "X_", "HATESCREEN_")
 
 
 @asynccontextmanager
 async def hatescreen(folder, *arguments):
-    clean = {name: value for name, value in os.environ.items() if not name.startswith(SECRETS)}
-    process = await asyncio.create_subprocess_exec(
-        sys.executable, "-m", "bot", *arguments, cwd=folder, env=clean, stdout=PIPE, stderr=PIPE
-    )
-    try:
-        async with asyncio.timeout(90):
-            yield process
-    finally:
-        if process.returncode is None:
-            process.kill()
-        await process.wait()
+    running = python(folder, "bot", *arguments, stdout=PIPE, stderr=PIPE)
+    async with running as process, asyncio.timeout(90):
+        yield process
 
 
 def configure(folder, fake, token):

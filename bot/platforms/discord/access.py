@@ -68,7 +68,7 @@ def visibility_of(member: discord.Member) -> Visibility | None:
     seen = {
         str(channel.id): held
         for channel in member.guild.channels
-        if (held := channel.permissions_for(member)) >= _to_read(channel)
+        if (held := channel.permissions_for(member)) >= to_read(channel)
     }
     with_threads = frozenset(id for id, held in seen.items() if held.manage_threads)
     return Visibility(frozenset(seen), with_threads)
@@ -84,10 +84,10 @@ def all_readers_can_see(log: discord.abc.GuildChannel, place: Place) -> bool:
     source = log.guild.get_channel(int(place.channel_id))
     if source is None or place.private_thread:
         return False
-    return all(_all_readers_hold(log, source, name) for name, needed in _to_read(source) if needed)
+    return all(_all_readers_hold(log, source, name) for name, needed in to_read(source) if needed)
 
 
-def _to_read(channel: discord.abc.GuildChannel) -> discord.Permissions:
+def to_read(channel: discord.abc.GuildChannel) -> discord.Permissions:
     """A locked voice room is listed for everyone, but its chat is for those who can join."""
     is_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
     return discord.Permissions(view_channel=True, read_message_history=True, connect=is_voice)

@@ -6,9 +6,7 @@ It only reads, and never opens the gateway, so a running bot does not notice it.
 import asyncio
 import re
 from collections.abc import AsyncIterator, Iterator, Mapping
-from typing import Any
 
-import aiohttp
 import discord
 
 from bot.config.discord import DiscordConfig
@@ -18,11 +16,17 @@ from bot.domain.message import CommunityId
 from bot.domain.settings import Settings
 from bot.platforms.discord import permissions
 from bot.platforms.discord.access import community_id
-from bot.platforms.discord.connection import INTENTS, NO_CONTENT_INTENT, WRONG_TOKEN, use_addresses
+from bot.platforms.discord.connection import (
+    INTENTS,
+    NO_CONTENT_INTENT,
+    UNREACHABLE,
+    WRONG_TOKEN,
+    fetch_whole,
+    use_addresses,
+)
 
 _PATIENCE_SECONDS = 30
 _ROLES_NAMED = 5
-_UNREACHABLE = (discord.HTTPException, aiohttp.ClientError, OSError)
 
 
 async def diagnose(
@@ -38,7 +42,7 @@ async def diagnose(
         except (discord.LoginFailure, ValueError):  # The second: it cannot even be sent.
             yield Finding(False, "Discord token", WRONG_TOKEN)
             return
-        except _UNREACHABLE as error:
+        except UNREACHABLE as error:
             yield _unreachable("Discord", error)
             return
         for finding in _application(client, config, starts["remaining"], shards):
@@ -73,8 +77,8 @@ async def _server(
     subject = f'Server "{listed.name}" ({listed.id})'
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            guild = await _fetch_whole(client, listed.id)
-    except _UNREACHABLE as error:
+            guild = await fetch_whole(client, listed.id)
+    except UNREACHABLE as error:
         return [_unreachable(subject, error)]
 
     settings = community.settings if community else Settings()
@@ -94,15 +98,6 @@ async def _server(
     state = "paused" if settings.paused else f"in {settings.mode} mode"
     state = state if community else "not set up: an admin can run /setup"
     return [Finding(True, subject, f"Permissions and role order are right. It is {state}.")]
-
-
-async def _fetch_whole(client: discord.Client, guild_id: int) -> discord.Guild:
-    """As the gateway would give it. A guild from `fetch_guild` has no channels and no `me`."""
-    assert client.user
-    data: Any = await client.http.get_guild(guild_id, with_counts=False)
-    data["channels"] = await client.http.get_all_guild_channels(guild_id)
-    data["members"] = [await client.http.get_member(guild_id, client.user.id)]
-    return discord.Guild(data=data, state=client._connection)
 
 
 def _with_channel_names(text: str, guild: discord.Guild) -> str:

@@ -1,24 +1,24 @@
 """What is done with each gateway event."""
 
+import asyncio
 import logging
-from collections import OrderedDict
-from dataclasses import replace
+from contextlib import suppress
 from datetime import timedelta
 
-import aiohttp
 import discord
 from discord import app_commands
 
 from bot.config import Config
 from bot.domain.case import Visibility
-from bot.domain.message import CommunityId, Message
+from bot.domain.message import CommunityId
 from bot.errors import UserError
 from bot.moderation.core import Moderation
 from bot.platforms.discord import access, reading
 from bot.platforms.discord.commands import COMMANDS
-from bot.platforms.discord.connection import Connection
+from bot.platforms.discord.connection import UNREACHABLE, Connection, fetch_whole
 from bot.platforms.discord.effects import DiscordEffects
 from bot.platforms.discord.interactions import Interaction, dispatch_component, report_error
+from bot.platforms.discord.listener import Listener
 from bot.platforms.discord.permissions import invite_link
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,6 @@ log = logging.getLogger(__name__)
 _GREETING = (
     "Thanks for adding hatescreen. Nothing here is judged or stored until an admin runs `/setup`."
 )
-_NAMES_REMEMBERED = 100_000
 
 
 class DiscordBot(Connection):
@@ -39,11 +38,22 @@ class DiscordBot(Connection):
         self.tree.error(report_error)
         for command in COMMANDS:
             self.tree.add_command(command)
-        self._names_judged: OrderedDict[int, None] = OrderedDict()
+        self.listener = Listener(self, moderation, self.retention)
+        moderation.worker.shards = (config.discord.shard_ids, config.discord.shard_count)
+
+    async def serve(self, token: str) -> None:
+        catching_up = asyncio.create_task(self.listener.catch_up.run())
+        try:
+            await super().serve(token)
+        finally:
+            catching_up.cancel()
+            await asyncio.wait([catching_up])
 
     async def setup_hook(self) -> None:
         await super().setup_hook()
-        await self.tree.sync()
+        if self.shard_ids is None or 0 in self.shard_ids:  # One process is enough.
+            with suppress(discord.RateLimited):  # It has just been done, then.
+                await self.tree.sync()
         self.moderation.worker.platforms[access.PLATFORM] = DiscordEffects(self)
         if self.application_id:
             print(f"Add the bot to a server: {invite_link(self.application_id)}", flush=True)
@@ -75,19 +85,18 @@ class DiscordBot(Connection):
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         await self.moderation.communities.set_present(access.community_id(guild.id), False)
 
+    def guild_arrived(self, guild: discord.Guild) -> None:
+        self.listener.catch_up.open_gap(guild)
+
     async def on_message(self, post: discord.Message) -> None:
-        if message := await self._read(post):
-            self.moderation.pipeline.submit(message)
-            if (name := reading.read_name(post, message)) and self._is_new_name(name):
-                self.moderation.pipeline.submit(name)
+        await self.listener.hear_message(post)
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
-        if reading.may_have_new_text(event) and (message := await self._read(event.message)):
-            self.moderation.pipeline.submit(replace(message, is_edit=True))
+        if reading.may_have_new_text(event):
+            await self.listener.hear_edit(event.message)
 
     async def on_thread_create(self, thread: discord.Thread) -> None:
-        if place := reading.place_of(thread):
-            self.moderation.pipeline.submit(reading.read_title(thread, place, self.retention))
+        self.listener.hear_title(thread)
 
     async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:
         if before.name != after.name:
@@ -103,40 +112,17 @@ class DiscordBot(Connection):
             await dispatch_component(interaction)
 
     async def moderator_view(self, community: CommunityId, member_id: str) -> Visibility | None:
-        guild = self.get_guild(int(community.id))
-        known = self.moderation.communities.get(community)
-        if guild is None or guild.unavailable or known is None:
-            raise UserError("The bot is not connected to that server.")
+        known, guild_id = self.moderation.communities.get(community), int(community.id)
         try:
+            is_here = self.hears(guild_id) or self.user is None
+            guild = self.get_guild(guild_id) if is_here else await fetch_whole(self, guild_id)
+            if guild is None or guild.unavailable or known is None:
+                raise UserError("The bot is not connected to that server.")
             member = await guild.fetch_member(int(member_id))
         except discord.NotFound as error:
             raise UserError(access.NOT_A_MODERATOR) from error
-        except (discord.HTTPException, aiohttp.ClientError, OSError) as error:
+        except UNREACHABLE as error:
             raise UserError("Discord did not confirm your role. Try again shortly.") from error
         if not access.is_moderator(member, known.settings):
             raise UserError(access.NOT_A_MODERATOR)
         return access.visibility_of(member)
-
-    async def _read(self, post: discord.Message) -> Message | None:
-        if not post.guild or not reading.is_written(post):
-            return None
-        community = access.community_id(post.guild.id)
-        if self.moderation.communities.get(community) is None:
-            return None
-        place = reading.place_of(post.channel)
-        if place is None:  # A thread that was archived when the bot connected.
-            place = reading.place_of(await self.fetch_channel(post.channel.id))
-        roles = reading.roles_of(post.author)
-        if place is None or not self.moderation.communities.judges(community, place, roles):
-            return None
-        return await reading.read_message(post, place, self.retention)
-
-    def _is_new_name(self, name: Message) -> bool:
-        """A name comes with every post; this saves judging it each time."""
-        key = hash((name.community, name.subject))
-        if key in self._names_judged:
-            return False
-        self._names_judged[key] = None
-        if len(self._names_judged) > _NAMES_REMEMBERED:
-            self._names_judged.popitem(last=False)
-        return True

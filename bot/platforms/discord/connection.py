@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -14,6 +15,7 @@ from discord.gateway import DiscordWebSocket
 
 from bot.config.discord import DiscordConfig
 from bot.errors import UserError
+from bot.platforms.discord import limits
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +28,9 @@ NO_CONTENT_INTENT = (
     "application at https://discord.com/developers/applications."
 )
 INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)
+UNREACHABLE = (discord.HTTPException, discord.RateLimited, aiohttp.ClientError, OSError)
+# aiohttp would wait five minutes, and hold up a whole lane.
+REPLY_TIMEOUT = aiohttp.ClientTimeout(connect=15, sock_read=15)
 
 # The bot never joins voice.
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
@@ -38,6 +43,15 @@ def use_addresses(config: DiscordConfig) -> None:
         DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(config.gateway_url)
 
 
+async def fetch_whole(client: discord.Client, guild_id: int) -> discord.Guild:
+    """As the gateway would give it. A guild from `fetch_guild` has no channels and no `me`."""
+    assert client.user
+    data: Any = await client.http.get_guild(guild_id, with_counts=False)
+    data["channels"] = await client.http.get_all_guild_channels(guild_id)
+    data["members"] = [await client.http.get_member(guild_id, client.user.id)]
+    return discord.Guild(data=data, state=client._connection)
+
+
 class Connection(discord.AutoShardedClient):
     def __init__(self, config: DiscordConfig) -> None:
         super().__init__(
@@ -45,11 +59,17 @@ class Connection(discord.AutoShardedClient):
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             shard_count=config.shard_count,
+            http_trace=limits.pacing(config),
+            # A longer wait goes back to the worker, which will ask if the call is still wanted.
+            max_ratelimit_timeout=30,
         )
+        self.http.request = partial(self.http.request, timeout=REPLY_TIMEOUT)  # type: ignore[method-assign]
         self.shard_ids = list(config.shard_ids or ()) or None
         self._addresses = config
         self._has_connected = False
+        self._identified: set[int | None] = set()
         parsers = self._connection.parsers
+        parsers["GUILD_CREATE"] = self._parse_guild_create
         parsers |= {event: partial(_shielded, event, parse) for event, parse in parsers.items()}
         parsers["READY"] = self._parse_ready
 
@@ -83,9 +103,31 @@ class Connection(discord.AutoShardedClient):
             await asyncio.sleep(backoff.delay())
 
     async def setup_hook(self) -> None:
-        if self._addresses.gateway_url and self.shard_count is None:
+        self._identified.clear()
+        recommended, _, starts = await self.http.get_bot_gateway()
+        if self._addresses.gateway_url:
             # Left to find the count itself, discord.py would also take Discord's own address.
-            self.shard_count, _, _ = await self.http.get_bot_gateway()
+            self.shard_count = self.shard_count or recommended
+        if pause := limits.pause_before_identifying(starts, self.shard_count or recommended):
+            log.warning(
+                "Discord allows %d more connections today, so the next waits %d minutes. "
+                "Find out what keeps restarting the bot.",
+                starts["remaining"],
+                math.ceil(pause / 60),
+            )
+            await asyncio.sleep(pause)
+
+    async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
+        if shard_id in self._identified:
+            _, _, starts = await self.http.get_bot_gateway()
+            if limits.pause_before_identifying(starts, self.shard_count or 1):
+                # A socket cannot be kept waiting that long, so `serve` starts afresh.
+                raise discord.ClientException("few connections are left for today")
+        await super().before_identify_hook(shard_id, initial=initial)
+        self._identified.add(shard_id)
+
+    def guild_arrived(self, guild: discord.Guild) -> None:
+        """Unlike `on_guild_available`, this comes before any of the server's messages."""
 
     def shard_of(self, guild_id: int) -> int:
         return (guild_id >> 22) % (self.shard_count or 1)
@@ -94,9 +136,10 @@ class Connection(discord.AutoShardedClient):
         """False if that server's shard is another process's."""
         return self.shard_ids is None or self.shard_of(guild_id) in self.shard_ids
 
-    def knows_every_channel(self) -> bool:
-        has_every_shard = len(self.shards) == self.shard_count
-        return self.is_ready() and has_every_shard and not any(g.unavailable for g in self.guilds)
+    def _parse_guild_create(self, data: Any) -> None:
+        self._connection.parse_guild_create(data)
+        if (guild := self.get_guild(int(data["id"]))) and not guild.unavailable:
+            self.guild_arrived(guild)
 
     def _parse_ready(self, data: Any) -> None:
         """On a new session, discord.py keeps the servers that removed the bot in the meantime."""

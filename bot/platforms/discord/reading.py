@@ -69,7 +69,14 @@ def roles_of(author: discord.User | discord.Member) -> frozenset[str]:
     return frozenset(map(str, getattr(author, "_roles", ())))
 
 
-async def read_message(post: discord.Message, place: Place, retention: timedelta) -> Message:
+async def read_message(
+    post: discord.Message,
+    place: Place,
+    retention: timedelta,
+    *,
+    with_files: bool = True,
+    **fields: Any,
+) -> Message:
     assert post.guild
     author, source = _author_and_source(post)
     parts = [
@@ -78,17 +85,18 @@ async def read_message(post: discord.Message, place: Place, retention: timedelta
     ]
     for forward in post.message_snapshots:
         parts += [Part(text, Source.FORWARD) for text in _texts(forward, by_person=False)]
-    files = post.attachments + [file for f in post.message_snapshots for file in f.attachments]
-    parts += [Part(text, Source.FILE) for text in await _file_texts(files)]
+    if with_files:
+        files = post.attachments + [file for f in post.message_snapshots for file in f.attachments]
+        parts += [Part(text, Source.FILE) for text in await _file_texts(files)]
     return Message(
         community=community_id(post.guild.id),
         place=place,
         id=str(post.id),
         author=author,
         parts=tuple(part for part in parts if part.text.strip()) or (Part("", source),),
-        roles=roles_of(post.author),
         answered=_answered(post),
         retention=retention,
+        **fields,
     )
 
 
@@ -99,7 +107,8 @@ def read_name(post: discord.Message, message: Message) -> Message | None:
     if not name or str(author.id) != message.author.id:
         return None
     parts = (Part(name, Source.NICKNAME),)
-    return replace(message, parts=parts, answered=None, subject=f"{author.id}:{name}")
+    subject = f"{author.id}:{name}"
+    return replace(message, parts=parts, answered=None, subject=subject, position=None)
 
 
 def read_title(thread: discord.Thread, place: Place, retention: timedelta) -> Message:

@@ -119,7 +119,7 @@ async def test_a_slow_call_keeps_its_lease(core, skip):
         skip(seconds=worker.LEASE.seconds * 0.75)
         await eventually(lambda: core.moderation.worker._renewed_at == clock.now())
     async with core.db.read() as conn:
-        due = await actions.due(conn, ["discord"], (), 10)
+        due = await actions.due(conn, actions.Reach(["discord"]), (), 10)
     assert StepKind.DELETE not in [row.kind for row in due]
 
 

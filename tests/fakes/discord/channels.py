@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from . import permissions
-from .ids import made_at, now, snowflake
+from .ids import now, snowflake
 from .messages import Message, MessageType
 from .people import Role, User
 
@@ -33,6 +33,7 @@ class Channel:
         self.overwrites = {}
         self.members = {owner} if self.is_thread else set()
         self.archived = self.locked = False
+        self.archive_changed_at = now()
         self.history = {}  # by ID, deleted messages too
         self.bot_posts = []
         self.last_message_id = 0
@@ -121,6 +122,7 @@ class Channel:
         thread = Channel(self.fake, self.guild, name, kind, parent=self, owner=author)
         thread.announce("CREATE", newly_created=True)
         if self.kind == "forum":
+            self.last_message_id = thread.id
             thread.post(author, content, id=thread.id)
         elif not private:
             self.post(author, name, type=MessageType.THREAD_CREATED)
@@ -138,7 +140,7 @@ class Channel:
             self.post(by or self.owner, name, type=MessageType.RENAMED)
 
     def archive(self, archived=True, *, locked=False):
-        self.archived, self.locked = archived, locked
+        self.archived, self.locked, self.archive_changed_at = archived, locked, now()
         self.announce("UPDATE")
 
     def announce(self, change, **extra):
@@ -176,7 +178,7 @@ class Channel:
                     "archived": self.archived,
                     "locked": self.locked,
                     "auto_archive_duration": 1440,
-                    "archive_timestamp": made_at(self.id).isoformat(),
+                    "archive_timestamp": self.archive_changed_at.isoformat(),
                 },
             }
         if self.kind == "voice":

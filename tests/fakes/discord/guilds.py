@@ -4,7 +4,7 @@ from functools import cached_property
 
 from . import permissions
 from .channels import Channel
-from .ids import snowflake
+from .ids import now, snowflake
 from .people import Member, Role, User, Webhook
 
 
@@ -86,7 +86,7 @@ class Guild:
         role.managed = True
         self.bot_role = self._register_role(role)
         self.me = self.members[self.fake.bot.id] = self._bot_member
-        self.me.roles = [role]
+        self.me.roles, self.me.joined_at = [role], now()
         self.fake.gateway.dispatch("GUILD_CREATE", self.gateway_payload(), self)
 
     def remove_bot(self):

@@ -1,7 +1,7 @@
 """Users, their memberships of guilds, and roles."""
 
 from . import permissions
-from .ids import made_at, now, snowflake
+from .ids import now, snowflake
 
 
 class User:
@@ -90,7 +90,7 @@ class Member:
         self.id, self.name, self.mention = user.id, user.name, user.mention
         self.timed_out_until = None
         self.timeouts = []  # every end that the bot has set; None where it lifted one
-        self._joined_at = made_at(snowflake()).isoformat()
+        self.joined_at = now()
 
     def __repr__(self):
         return f"<Member {self.name}>"
@@ -135,7 +135,7 @@ class Member:
         return {
             "roles": [str(role.id) for role in self.roles],
             "nick": self.nick,
-            "joined_at": self._joined_at,
+            "joined_at": self.joined_at.isoformat(),
             "flags": 0,
             "communication_disabled_until": until and until.isoformat(),
         }

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from .errors import Refusal, require
 from .ids import made_at, now
-from .lookup import channel_of, found, guild_of, member_of
+from .lookup import channel_of, found, guild_of, member_of, need
 
 
 def get_guild(fake, request):
@@ -22,6 +22,20 @@ def get_channels(fake, request):
 
 def get_active_threads(fake, request):
     return {"threads": guild_of(fake, request).thread_payloads(), "members": []}
+
+
+def get_archived_threads(fake, request):
+    channel = channel_of(fake, request)
+    need(channel, "read_message_history", 50001)
+    before = datetime.fromisoformat(request.query.get("before", now().isoformat()))
+    children = [each for each in channel.guild.channels.values() if each.parent is channel]
+    threads = [
+        thread.payload()
+        for thread in sorted(children, key=lambda each: each.archive_changed_at, reverse=True)
+        if thread.kind == "thread" and thread.archived and thread.archive_changed_at < before
+    ]
+    limit = int(request.query.get("limit", 50))
+    return {"threads": threads[:limit], "members": [], "has_more": len(threads) > limit}
 
 
 def get_channel(fake, request):
@@ -68,5 +82,6 @@ ROUTES = [
     ("GET", "/guilds/{guild}/members/{user}", get_member),
     ("PATCH", "/guilds/{guild}/members/{user}", edit_member),
     ("GET", "/channels/{channel}", get_channel),
+    ("GET", "/channels/{channel}/threads/archived/public", get_archived_threads),
     ("GET", "/channels/{channel}/thread-members/{user}", get_thread_member),
 ]

@@ -17,9 +17,9 @@ _MODES = {
     Mode.ENFORCE: "enforce: the bot warns and deletes",
 }
 _NOT_COVERED = (
-    "Images, video, voice, other languages than English, text files over 16 kB, private threads "
-    "that the bot is not in, and messages sent while it is offline. The model makes mistakes, so "
-    "watch for a few days before you enforce."
+    "Images, video, voice, other languages than English, text files over 16 kB, and private "
+    "threads that the bot is not in. The model makes mistakes, so watch for a few days before "
+    "you enforce."
 )
 
 
@@ -50,7 +50,8 @@ async def command(
             f"Everyone can read {log_channel.mention}, and cards quote hateful text. Make it "
             "private, or pick another. Nothing was changed."
         )
-    if log_channel is None and communities.get(id) is None:
+    known = communities.get(id)
+    if log_channel is None and known is None:
         raise UserError(
             "hatescreen is not set up here yet. Run `/setup log_channel:` with a channel that "
             "only your moderators and the bot can read."
@@ -62,9 +63,15 @@ async def command(
     if moderator_role:
         chosen["moderator_role"] = None if moderator_role.is_default() else str(moderator_role.id)
     summary = "Setup: " + ", ".join(f"{k.replace('_', ' ')} {v}" for k, v in chosen.items())
+    # What was sent before the first /setup, or during a pause, is never read from history.
+    bookmarks = interaction.client.moderation.bookmarks
+    if known and known.settings.paused:
+        await bookmarks.start_at(id, interaction.id)
     await communities.change(
         id, lambda old: old.changed(**chosen), access.person(admin), summary, undoable=False
     )
+    if known is None:
+        await bookmarks.start_at(id, interaction.id)
     settings = (await communities.update(id, name=guild.name)).settings
 
     if log_channel:

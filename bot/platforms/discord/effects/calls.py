@@ -38,8 +38,10 @@ def explained(call: Callable[P, Awaitable[T]]) -> Callable[P, Any]:
     async def explaining(*args: P.args, **kwargs: P.kwargs) -> T:
         try:
             return await call(*args, **kwargs)
+        except discord.RateLimited as error:
+            raise TryLater("Discord's rate limit is used up", error.retry_after) from error
         except discord.HTTPException as error:
-            if error.status >= 500 or error.status == 429 or error.code == 40003:
+            if error.status >= 500 or error.status in (401, 429) or error.code == 40003:
                 raise
             raise Refused(CAUSES.get(error.code, f"Discord refused ({error.code})")) from error
 

@@ -1,22 +1,29 @@
 """What is posted in the log channel: cards, raid alerts and announcements."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from io import BytesIO
 from typing import Any
 
 import discord
+from async_lru import alru_cache
 
 from bot.domain.case import Posted, Raid, RaidTally
 from bot.domain.community import Community
 from bot.domain.step import Announcement, CaseFile
-from bot.moderation.platform import Refused, TryLater
+from bot.moderation.platform import Refused
 from bot.platforms.discord import cards
 from bot.platforms.discord.access import PLATFORM, all_readers_can_see
+from bot.platforms.discord.connection import Connection, fetch_whole
 from bot.platforms.discord.effects.calls import Caller, as_posted, explained, nonce_for, require
 from bot.platforms.discord.interactions import button, view_of
 
 
 class LogPosts(Caller):
+    def __init__(self, client: Connection) -> None:
+        super().__init__(client)
+        self._channel_elsewhere = alru_cache(ttl=60)(self._fetch_channel)
+
     @explained
     async def show_card(self, file: CaseFile, community: Community) -> Posted | None:
         case = file.case
@@ -31,9 +38,13 @@ class LogPosts(Caller):
             return case.card
         if case.card and not (case.status.awaits_review and case.evidence):
             return None  # A moderator has cleared it away, and there is nothing left to do.
-        log = self._log_channel(community)
-        nonce = nonce_for("card", case.id, case.message_id, case.card)
-        return as_posted(await log.send(**render(log), nonce=nonce))
+        log = await self._log_channel(community)
+        body = render(log)
+        card = await log.send(**body, nonce=nonce_for("card", case.id, case.message_id, case.card))
+        # A repeat is answered with the first post, which shows the case as it was then.
+        if [_gist(embed) for embed in card.embeds] != [_gist(body["embed"])]:
+            await card.edit(**body)
+        return as_posted(card)
 
     @explained
     async def show_raid(self, raid: Raid, tally: RaidTally, community: Community) -> Posted | None:
@@ -49,11 +60,12 @@ class LogPosts(Caller):
             body["content"] = f"<@&{role}>"
             body["allowed_mentions"] = discord.AllowedMentions(roles=[discord.Object(role)])
         nonce = nonce_for("raid", raid.id, raid.started_at)
-        return as_posted(await self._log_channel(community).send(**body, nonce=nonce))
+        log = await self._log_channel(community)
+        return as_posted(await log.send(**body, nonce=nonce))
 
     @explained
     async def announce(self, announcement: Announcement, community: Community) -> None:
-        log = self._log_channel(community)
+        log = await self._log_channel(community)
         embed = discord.Embed(title=announcement.title, description=announcement.text[:3800])
         files = []
         if about := announcement.about:
@@ -71,7 +83,7 @@ class LogPosts(Caller):
         render: Callable[[discord.abc.GuildChannel], dict[str, Any]],
     ) -> bool:
         """False if the message or its channel is gone."""
-        channel = self._text_channel(posted.channel_id, community)
+        channel = await self._text_channel(posted.channel_id, community)
         if channel is None:
             return False
         require(channel, discord.Permissions(view_channel=True))
@@ -81,7 +93,7 @@ class LogPosts(Caller):
             return False
         return True
 
-    def _text_channel(
+    async def _text_channel(
         self, channel_id: str | None, community: Community
     ) -> discord.TextChannel | None:
         """None only if it has been deleted. In an outage, a server arrives with no channels."""
@@ -91,15 +103,26 @@ class LogPosts(Caller):
             channel: object = self._guild(community.id).get_channel(int(channel_id))
         else:  # Another platform's cards may go to any server.
             channel = self._client.get_channel(int(channel_id))
-            if channel is None and not self._client.knows_every_channel():
-                raise TryLater("Discord is not connected", seconds=1)
+            channel = channel or await self._channel_elsewhere(int(channel_id))
         return channel if isinstance(channel, discord.TextChannel) else None
 
-    def _log_channel(self, community: Community) -> discord.TextChannel:
-        log = self._text_channel(community.settings.log_channel, community)
+    async def _fetch_channel(self, channel_id: int) -> object:
+        """For one whose shard is down, or is another process's."""
+        with suppress(discord.NotFound):
+            data: Any = await self._client.http.get_channel(channel_id)
+            if guild_id := data.get("guild_id"):
+                return (await fetch_whole(self._client, int(guild_id))).get_channel(channel_id)
+        return None
+
+    async def _log_channel(self, community: Community) -> discord.TextChannel:
+        log = await self._text_channel(community.settings.log_channel, community)
         if log is None:
             raise Refused("the log channel has been deleted")
         if log.permissions_for(log.guild.default_role).view_channel:
             raise Refused("everyone can read the log channel")
         require(log, discord.Permissions(view_channel=True, send_messages=True, embed_links=True))
         return log
+
+
+def _gist(embed: discord.Embed) -> tuple[str | None, ...]:
+    return embed.title, embed.description, *(field.value for field in embed.fields)
