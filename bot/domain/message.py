@@ -88,7 +88,6 @@ class Message:
     author: Person
     # Each is judged alone, and the worst speaks for the message. The first is its main text.
     parts: tuple[Part, ...]
-    roles: frozenset[str] = frozenset()
     answered: Answered | None = None
     is_edit: bool = False
     # What stays the same across edits, where the ID does not. It has one open case at most.

@@ -34,7 +34,7 @@ class Pipeline:
 
     def submit(self, message: Message) -> None:
         """Never blocks. Nothing is judged in a community that is not set up, or is paused."""
-        if self._communities.judges(message.community, message.place, message.roles):
+        if self._communities.judges(message.community, message.place):
             self.inbox.put(message)
 
     @property
@@ -90,8 +90,10 @@ async def _first_sightings(conn: AsyncConnection, judgements: list[Judgement]) -
     unseen = await bookmarks.note_judged(conn, [each.message for each in judgements])
     first = []
     for each in judgements:
-        if (position := each.message.position) is None or position in unseen:
-            unseen.discard(position or 0)
+        if each.message.position is None:
+            first.append(each)
+        elif each.message.position in unseen:
+            unseen.remove(each.message.position)
             first.append(each)
     return first
 

@@ -62,9 +62,11 @@ class ActionWorker:
 
     async def is_idle(self) -> bool:
         """Whether no step is running or due."""
-        reach = Reach(list(self.platforms), *self.shards)
         async with self._db.read() as conn:
-            return not await actions.count_pending(conn, due_by=clock.now(), reach=reach)
+            return not await actions.count_pending(conn, due_by=clock.now(), reach=self._reach())
+
+    def _reach(self) -> Reach:
+        return Reach(list(self.platforms), *self.shards)
 
     async def _renew_leases(self) -> None:
         if abs(clock.now() - self._renewed_at) < LEASE / 4:
@@ -76,8 +78,7 @@ class ActionWorker:
 
     async def _claim(self) -> list[tuple[str, Platform]]:
         """Take the next step of each free lane, or its next run of deletions."""
-        platforms = dict(self.platforms)
-        reach = Reach(list(platforms), *self.shards)
+        platforms, reach = dict(self.platforms), self._reach()
         async with self._db.read() as conn:
             due = await actions.due(conn, reach, list(self._running), _LOOK_AHEAD)
         chosen: dict[str, list[Row[Any]]] = defaultdict(list)

@@ -32,14 +32,14 @@ async def python(folder, *arguments, **options):
         await process.wait()
 
 
-def process_like(bot, lease=1, **discord):
+def process_like(bot, lease=1, per_second=2000, **discord):
     """On the same settings and data as `bot` had, which must be stopped."""
     folder = bot.data_dir.with_name(f"process{discord.get('shard_ids', '')}")
     folder.mkdir(exist_ok=True)
     settings = bot.settings_given | {"discord": bot.settings_given["discord"] | discord}
     (folder / "config.yaml").write_text(json.dumps(settings, default=str))
     (folder / ".env").write_text("".join(f"{name}={key}\n" for name, key in bot.secrets.items()))
-    return python(folder, "tests.e2e.scripted_run", str(lease))
+    return python(folder, "tests.e2e.scripted_run", str(lease), str(per_second))
 
 
 class Traffic:
@@ -77,14 +77,14 @@ class Traffic:
         await bot.settle()
         db = bot.moderation.db
 
-        async def only_retractions_are_left():
+        async def every_step_is_done():
             async with db.read() as conn:
                 steps = [
                     s for case in await bot.cases() for s in await actions.of_case(conn, case.id)
                 ]
             return all(step.state == "done" for step in steps)
 
-        await eventually(only_retractions_are_left)
+        await eventually(every_step_is_done)
         cases = await bot.cases()
         assert sorted(int(case.message_id) for case in cases) == [post.id for post in self.hate]
         assert {guild: await bot.counted(guild) for guild in self.guilds} == self.sent

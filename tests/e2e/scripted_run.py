@@ -1,8 +1,12 @@
-"""`hatescreen run` with scripted scores and short waits. Its argument is the lease, in seconds."""
+"""`hatescreen run` with scripted scores and short waits.
+
+Its arguments are the lease in seconds, and the most messages that it judges in a second.
+"""
 
 import asyncio
 import functools
 import sys
+import time
 from datetime import timedelta
 
 import discord
@@ -14,9 +18,18 @@ from bot.moderation import core, worker
 from tests.support import ScriptedClassifier
 
 
-async def run():
+class Throttled(ScriptedClassifier):
+    def __init__(self, per_second):
+        self._per_second = per_second
+
+    def classify_many(self, texts):
+        time.sleep(len(texts) / self._per_second)
+        return super().classify_many(texts)
+
+
+async def run(classifier):
     config, secrets = load_config(None), load_secrets(None)
-    async with start_app(config, secrets, classifier=ScriptedClassifier()) as app:
+    async with start_app(config, secrets, classifier=classifier) as app:
         await app.run_until(stop_on_signal())
 
 
@@ -26,4 +39,4 @@ if __name__ == "__main__":
     quick = functools.partialmethod(discord.Client.__init__, guild_ready_timeout=0.05)
     discord.Client.__init__ = quick
     start_logging()
-    asyncio.run(run())
+    asyncio.run(run(Throttled(float(sys.argv[2]))))

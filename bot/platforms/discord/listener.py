@@ -76,13 +76,13 @@ class Listener:
                 place = await self._fetch_place(post.channel.id)
             if place is None:
                 self._moderation.pipeline.inbox.count_dropped(community)
-            elif self._moderation.communities.judges(
-                community, place, reading.roles_of(post.author)
-            ):
-                return await reading.read_message(
-                    post, place, self._retention, with_files=may_wait, **fields
-                )
-            return None
+                return None
+            roles = reading.roles_of(post.author)
+            if not self._moderation.communities.judges(community, place, roles):
+                return None
+            return await reading.read_message(
+                post, place, self._retention, with_files=may_wait, **fields
+            )
         finally:
             self._waiting[community] -= 1
             self._waiting_in_all -= 1

@@ -28,10 +28,15 @@ async def test_each_message_adds_once_and_edits_and_names_add_nothing(core):
     assert await counted(core) == (5, pytest.approx(0.53))
 
 
+async def test_a_message_that_history_repeats_is_judged_once(core):
+    core.submit(*[message(RUDE, position=7)] * 2)
+    await core.post(RUDE, position=7)
+    assert (await counted(core))[0] == len(await core.cases()) == 1
+
+
 async def test_nothing_is_judged_where_it_should_not_be(core):
-    await core.configure(exempt_roles={"7"}, exempt_channels={"8"})
+    await core.configure(exempt_channels={"8"})
     await core.post(HATEFUL, community=ELSEWHERE)
-    await core.post(HATEFUL, roles=frozenset({"7"}))
     await core.post(HATEFUL, place=Place("8", thread_id="9"))
     await core.post(HATEFUL, place=Place("99"))
     await core.configure(paused=True)
