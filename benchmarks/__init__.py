@@ -1,0 +1,1 @@
+"""`python -m benchmarks`: hatescreen and its peers, timed in one run. It needs Linux."""
