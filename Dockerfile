@@ -4,7 +4,7 @@ COPY pyproject.toml README.md LICENSE ./
 COPY bot bot
 COPY classifier classifier
 COPY training training
-RUN python -m venv /opt/hatescreen && /opt/hatescreen/bin/pip install --no-cache-dir .
+RUN python -m venv /opt/hatescreen && /opt/hatescreen/bin/pip install --no-cache-dir ".[postgres]"
 
 FROM python:3.13-slim
 COPY --from=build /opt/hatescreen /opt/hatescreen

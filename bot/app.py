@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from bot import tuning
 from bot.config import Config, Secrets
 from bot.errors import UserError
 from bot.jobs import rates, retraining
@@ -16,7 +17,6 @@ from bot.models import active_bundle
 from bot.models.sharing import sync_once
 from bot.moderation.core import Moderation, open_moderation
 from bot.platforms.discord.client import DiscordBot
-from bot.platforms.x import service as x
 from bot.web import server as web
 from classifier import Classifier
 
@@ -81,6 +81,7 @@ async def start_app(
         core = set(map(start, loops))
         if classifier is None:
             core.add(start(retraining.follow_active_model(moderation.db, config, moderation.judge)))
+            core.add(start(tuning.keep_lean()))
 
         platforms = set()
         discord = None
@@ -88,6 +89,8 @@ async def start_app(
             discord = DiscordBot(config, moderation)
             platforms.add(start(discord.serve(token), name="Discord"))
         if secrets.get("X_BEARER_TOKEN"):
+            from bot.platforms.x import service as x  # Most bots never need tweepy's memory.
+
             platforms.add(start(x.serve(config, secrets, moderation), name="X"))
         site = {start(web.serve(config, secrets, moderation, discord), name="The web server")}
 

@@ -13,6 +13,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """So that `-k postgresql` selects every test that needs the server."""
+    for item in items:
+        if "psql" in item.fixturenames:
+            item.extra_keyword_matches.add("postgresql")
+
+
 @pytest.fixture(scope="session")
 def classifier():
     from classifier import Classifier
@@ -29,14 +37,20 @@ def corpus_mirror():
 
 
 @pytest.fixture
-def postgres_url():
-    """An empty database of this test's own."""
+def psql():
+    """Runs a statement on the server, from outside any test's database."""
     if not POSTGRES:
         pytest.skip("needs a PostgreSQL server: set HATESCREEN_TEST_POSTGRES")
+    return lambda statement: subprocess.run(["psql", "-Xqc", statement, POSTGRES], check=True)
+
+
+@pytest.fixture
+def postgres_url(psql):
+    """An empty database of this test's own."""
     name = f"hatescreen_test_{uuid.uuid4().hex}"
-    subprocess.run(["psql", "-Xqc", f"CREATE DATABASE {name}", POSTGRES], check=True)
+    psql(f"CREATE DATABASE {name}")
     yield make_url(POSTGRES).set(database=name).render_as_string(hide_password=False)
-    subprocess.run(["psql", "-Xqc", f"DROP DATABASE {name} (FORCE)", POSTGRES], check=True)
+    psql(f"DROP DATABASE {name} (FORCE)")
 
 
 @pytest.fixture(params=["sqlite", "postgresql"] if POSTGRES else ["sqlite"])

@@ -109,8 +109,8 @@ async def _sync_files(conn: AsyncConnection, data_dir: Path) -> None:
             examples_folder(data_dir)
         ):
             raise UserError(f"The database names a file outside the examples folder: {name!r}.")
-        if is_history:
-            read_history(data_dir)  # Damage must not spread.
+        if is_history and not read_history(data_dir).runs:  # Damage and loss must not spread.
+            agreed.pop(name, None)
         # A database that has never held a file has not deleted it.
         changed_here = mine != agreed.get(name) or name not in shared
         changed_there = name in shared and theirs != agreed.get(name)

@@ -73,7 +73,7 @@ async def _copy(reading: AsyncConnection, writing: AsyncConnection) -> dict[str,
         copied[table.name] = 0
         async with reading.stream(sa.select(raw)) as result:
             async for rows in result.mappings().partitions(_BATCH):
-                await writing.execute(sa.insert(raw), rows)
+                await writing.execute(sa.insert(raw), [dict(row) for row in rows])
                 copied[table.name] += len(rows)
     return copied
 

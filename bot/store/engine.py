@@ -27,6 +27,8 @@ _SQLITE_WRITER: Sequence[str] = (
     "foreign_keys = ON",
     "secure_delete = ON",
 )
+# By default a server has room for some 6,400 locks in all.
+_MOST_LOCKS = 256
 # Everyone takes the database's lock first, and then their own in order, so none can deadlock.
 _LOCK_ALL = text("SELECT pg_advisory_xact_lock(0, 0)")
 _LOCK_SOME = text(
@@ -78,11 +80,8 @@ class Database:
         """
         with _explaining_faults():
             async with self._writer.begin() as conn:
-                if self.is_shared and scopes is None:
-                    await conn.execute(_LOCK_ALL)
-                elif self.is_shared and scopes is not None:
-                    keys = sorted({zlib.crc32(str(scope).encode()) for scope in scopes})
-                    await conn.execute(_LOCK_SOME, {"keys": keys})
+                if self.is_shared:
+                    await _lock(conn, scopes)
                 yield conn
 
     async def rewrite(self, into: Path | None = None) -> None:
@@ -125,6 +124,14 @@ class Database:
     async def close(self) -> None:
         await self._reader.dispose()
         await self._writer.dispose()
+
+
+async def _lock(conn: AsyncConnection, scopes: Iterable[object] | None) -> None:
+    keys = sorted({zlib.crc32(str(scope).encode()) for scope in scopes or ()})
+    if scopes is None or len(keys) > _MOST_LOCKS:
+        await conn.execute(_LOCK_ALL)
+    else:
+        await conn.execute(_LOCK_SOME, {"keys": keys})
 
 
 @contextmanager

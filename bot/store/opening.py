@@ -4,11 +4,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config as AlembicConfig
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, func, insert, make_url, select
+from sqlalchemy import URL, Connection, func, insert, inspect, make_url, select, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, InvalidRequestError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -119,19 +115,28 @@ async def _unlock(db: Database, conn: AsyncConnection, data_dir: Path, key: str 
 
 def stored_revision(connection: Connection) -> str | None:
     """None if the database is new. One from a newer release is refused."""
-    revision = MigrationContext.configure(connection).get_current_revision()
-    known = [script.revision for script in ScriptDirectory(_MIGRATIONS).walk_revisions()]
-    if revision not in (None, *known):
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    if revision not in (None, *_revisions()):
         raise UserError("The database is from a newer release of hatescreen. Upgrade to open it.")
     return revision
 
 
 def is_up_to_date(connection: Connection) -> bool:
-    return stored_revision(connection) == ScriptDirectory(_MIGRATIONS).get_current_head()
+    return stored_revision(connection) == max(_revisions())
+
+
+def _revisions() -> list[str]:
+    """Each file's name starts with its number."""
+    return [path.name[:4] for path in _MIGRATIONS.glob("versions/[0-9]*.py")]
 
 
 def migrate(connection: Connection) -> None:
+    # Large, and most starts have nothing to migrate.
+    from alembic import command, config
+
     stored_revision(connection)  # A newer release may have had the lock first.
-    alembic = AlembicConfig(attributes={"connection": connection})
+    alembic = config.Config(attributes={"connection": connection})
     alembic.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
     command.upgrade(alembic, "head")

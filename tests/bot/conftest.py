@@ -1,13 +1,10 @@
-import asyncio
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from bot import clock
 from bot.moderation import worker
-from bot.moderation.core import open_moderation
-from tests.bot.harness import SECRETS, Core, write_config
-from tests.support import ScriptedClassifier
+from tests.bot.harness import running_core, write_config
 
 
 @pytest.fixture
@@ -29,16 +26,6 @@ async def core(scratch_config, skip, monkeypatch):
     """Running, and enforcing in `HOME`."""
     # Nothing wakes the worker when the clock is moved.
     monkeypatch.setattr(worker, "_POLL_SECONDS", 0.02)
-    async with open_moderation(scratch_config, SECRETS, ScriptedClassifier()) as moderation:
-        core = Core(moderation, skip)
+    async with running_core(scratch_config, skip) as core:
         await core.configure(mode="enforce", log_channel="99")
-        tasks = [
-            asyncio.create_task(part.run()) for part in (moderation.pipeline, moderation.worker)
-        ]
         yield core
-        crashed = [task for task in tasks if task.done()]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-        for task in crashed:
-            task.result()

@@ -3,17 +3,21 @@
 import asyncio
 import itertools
 from collections import defaultdict
+from contextlib import asynccontextmanager
 from typing import NamedTuple
 
+import pytest
 from click.testing import CliRunner
 
 from bot.cli import main
 from bot.config import load_config
 from bot.domain.case import Posted
 from bot.domain.message import CommunityId, Message, Part, Person, Place
+from bot.moderation.core import open_moderation
 from bot.store import actions, cases, strikes
 from bot.store.columns import member_key
-from tests.support import SECRET_KEY
+from bot.store.schema import metadata
+from tests.support import SECRET_KEY, ScriptedClassifier
 
 HOME = CommunityId("discord", "1")
 ELSEWHERE = CommunityId("discord", "2")
@@ -21,6 +25,7 @@ GENERAL = Place("10", "general")
 ALICE = Person("700000000000000001", "alice-the-author")
 BOB = Person("700000000000000002", "bob-the-bystander")
 MODERATOR = Person("700000000000000003", "mo-the-moderator")
+ONLY_SQLITE = pytest.mark.parametrize("database_url", [None], ids=["sqlite"])
 SECRETS = {"HATESCREEN_SECRET_KEY": SECRET_KEY}
 
 _ids = itertools.count(1000)
@@ -97,6 +102,32 @@ class RecordingPlatform:
 
     async def announce(self, announcement, community):
         await self._call("announce", announcement.title)
+
+
+@asynccontextmanager
+async def running_core(config, skip):
+    """What one process runs. On leaving, it raises whatever crashed in it."""
+    async with open_moderation(config, SECRETS, ScriptedClassifier()) as moderation:
+        parts = (moderation.pipeline, moderation.worker)
+        tasks = [asyncio.create_task(part.run()) for part in parts]
+        try:
+            yield Core(moderation, skip)
+        finally:
+            crashed = [task for task in tasks if task.done()]
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+        for task in crashed:
+            task.result()
+
+
+async def contents(db):
+    """Every table's rows."""
+    async with db.read() as conn:
+        return {
+            name: sorted(map(repr, await conn.execute(table.select())))
+            for name, table in metadata.tables.items()
+        }
 
 
 class Core:

@@ -8,7 +8,7 @@ from bot.domain.message import Answered, Place
 from bot.domain.step import StepKind
 from bot.moderation import worker
 from bot.store.schema import metadata
-from tests.bot.harness import ALICE, BOB, ELSEWHERE, HOME, MODERATOR, message
+from tests.bot.harness import ALICE, BOB, ELSEWHERE, HOME, MODERATOR, ONLY_SQLITE, message
 from tests.support import DOUBTFUL, HATEFUL, RUDE
 
 
@@ -26,6 +26,7 @@ def stored_bytes(config):
     return b"".join(path.read_bytes() for path in config.data_dir.iterdir())
 
 
+@ONLY_SQLITE
 async def test_nothing_personal_is_in_the_files_in_plain(core, scratch_config):
     await core.moderation.communities.update(HOME, name="the-server-name")
     await core.moderation.communities.change(
@@ -44,6 +45,7 @@ async def test_nothing_personal_is_in_the_files_in_plain(core, scratch_config):
     assert [secret for secret in people + texts if secret.encode() in files] == []
 
 
+@ONLY_SQLITE
 async def test_erased_ciphertext_is_in_no_file(core, scratch_config):
     await core.post(HATEFUL + " and so on" * 1000)
     async with core.db.read() as conn:

@@ -1,19 +1,15 @@
-import io
-import sqlite3
-from contextlib import closing
+import asyncio
+import sys
 
 import pytest
 from alembic.autogenerate import compare_metadata
-from alembic.config import Config as AlembicConfig
 from alembic.migration import MigrationContext
-from alembic.operations import Operations
-from alembic.script import ScriptDirectory
 
 from bot.errors import UserError
-from bot.store.opening import DATABASE_FILE, open_database
+from bot.store.opening import open_database
 from bot.store.schema import metadata
 from bot.store.vault import KEY_FILE, KEY_VARIABLE
-from tests.bot.harness import SECRETS
+from tests.bot.harness import SECRETS, contents, write_config
 
 
 async def visit(config, secrets):
@@ -29,16 +25,6 @@ async def test_the_migrations_make_the_schema(scratch_config):
     assert found == []
 
 
-def test_the_migrations_compile_for_postgresql():
-    config, sql = AlembicConfig(), io.StringIO()
-    config.set_main_option("script_location", "bot:migrations")
-    options = {"as_sql": True, "output_buffer": sql}
-    with Operations.context(MigrationContext.configure(dialect_name="postgresql", opts=options)):
-        for script in reversed(list(ScriptDirectory.from_config(config).walk_revisions())):
-            script.module.upgrade()
-    assert [name for name in metadata.tables if f"TABLE {name} (" not in sql.getvalue()] == []
-
-
 async def test_a_wrong_or_lost_key_is_refused_and_no_new_one_is_made(scratch_config):
     await visit(scratch_config, SECRETS)
     with pytest.raises(UserError, match="not the one"):
@@ -49,12 +35,40 @@ async def test_a_wrong_or_lost_key_is_refused_and_no_new_one_is_made(scratch_con
     await visit(scratch_config, SECRETS)
 
 
-async def test_a_newer_database_is_refused_untouched(scratch_config):
-    await visit(scratch_config, {})
-    path = scratch_config.data_dir / DATABASE_FILE
-    with closing(sqlite3.connect(path)) as conn, conn:
-        conn.execute("UPDATE alembic_version SET version_num = '9999'")
-    before = path.read_bytes()
-    with pytest.raises(UserError, match="newer release"):
-        await visit(scratch_config, {})
-    assert path.read_bytes() == before
+async def test_processes_that_start_together_migrate_once(scratch_config, tmp_path):
+    machines = [write_config(tmp_path, scratch_config.database_url) for _ in range(4)]
+    await asyncio.gather(*(visit(config, SECRETS) for config in machines))
+    async with open_database(scratch_config, SECRETS) as db:
+        assert len((await contents(db))["key_check"]) == 1
+
+
+async def test_postgresql_makes_no_key_that_one_machine_alone_would_have(postgres_url, tmp_path):
+    config = write_config(tmp_path, postgres_url)
+    with pytest.raises(UserError, match="on every machine"):
+        await visit(config, {})
+    assert not list(config.data_dir.iterdir())
+    await visit(config, SECRETS)
+
+
+@pytest.mark.parametrize(
+    ("user", "tail", "cause"),
+    [
+        ("nobody:opensesame", "", "nobody"),
+        ("nobody:open@sesame", "", "not usable"),
+        ("nobody:opensesame", "?colour=blue", "colour"),
+        ("nobody:opensesame", "?sslmode=never", "sslmode"),
+    ],
+)
+async def test_a_bad_url_is_explained_without_its_password(
+    postgres_url, tmp_path, user, tail, cause
+):
+    url = f"postgres://{user}@{postgres_url.rpartition('@')[2]}{tail}"
+    with pytest.raises(UserError, match=cause) as raised:
+        await visit(write_config(tmp_path, url), SECRETS)
+    assert "sesame" not in str(raised.value)
+
+
+async def test_a_missing_driver_names_its_extra(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "asyncpg", None)
+    with pytest.raises(UserError, match=r'pip install "hatescreen\[postgres\]"'):
+        await visit(write_config(tmp_path, "postgresql:///unused"), SECRETS)

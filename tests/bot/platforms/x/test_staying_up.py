@@ -188,3 +188,20 @@ async def test_a_database_fault_neither_loses_nor_doubles_a_post(bot, x, monkeyp
     x.post("nice people")
     await bot.judged(2)
     caplog.clear()
+
+
+async def test_of_two_processes_one_reads_and_the_other_takes_over_with_its_spend(bot, x):
+    await bot.protect(keywords=["people"])
+    await x.connected()
+    standby = type(bot)(x, bot.data_dir, bot.database_url)
+    await standby.start(x.secrets, keywords=["people"], mentions_budget_usd=1)
+    x.post("nice people")
+    await bot.judged(1)
+    assert len(x.calls("stream")) == 1 and "x" not in standby.moderation.worker.platforms
+
+    bot.task.cancel()
+    await eventually(lambda: len(x.calls("stream")) == 2 and x.stream)
+    x.post("more people")
+    await standby.judged(2)
+    await standby.stop()
+    assert (await bot.spend())["keywords"].quantity == x.billed["posts"]
