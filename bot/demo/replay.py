@@ -10,6 +10,7 @@ from bot.domain.community import Community
 from bot.domain.message import CommunityId, Message, Part, Person, Place
 from bot.domain.settings import Mode, Settings
 from bot.domain.step import Announcement, CaseFile, Notice
+from bot.errors import UserError
 from bot.moderation import account
 from bot.moderation.core import Moderation
 from bot.moderation.judge import Judgement
@@ -35,13 +36,16 @@ async def replay(moderation: Moderation) -> list[Line]:
     moderation.pipeline.observers.append(judgements.extend)
 
     ids: dict[str, str] = {}
-    for number, cells in read_table(_CHAT, ["channel", "author", "text"]):
+    rows = list(read_table(_CHAT, ["channel", "author", "text"]))
+    for number, cells in rows:
         channel, author = cells["channel"], cells["author"]
         place = Place(ids.setdefault(f"#{channel}", str(100 + number)), channel)
         person = Person(ids.setdefault(author, str(200 + number)), author)
         parts = (Part(cells["text"]),)
         moderation.pipeline.submit(Message(_COMMUNITY, place, str(number), person, parts))
     await moderation.drain()
+    if lost := len(rows) - len(judgements):
+        raise UserError(f"{lost} of {len(rows)} messages could not be judged: see the log above.")
 
     deeds = {
         case.message_id: account.deeds(await moderation.files.open(case))

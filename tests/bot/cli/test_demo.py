@@ -7,6 +7,7 @@ from aiohttp import ClientSession, CookieJar
 
 from bot.cli import demo
 from bot.config import Config
+from bot.errors import UserError
 from tests.bot.harness import hatescreen
 from tests.support import ScriptedClassifier, eventually
 
@@ -15,6 +16,15 @@ async def test_the_demo_flags_hate_spares_swearing_and_keeps_nothing(tmp_path):
     result = await hatescreen(tmp_path, "demo")
     assert re.search(r"[1-9]\d* flagged, [1-9]\d* swearing but left alone", result.output)
     assert not (tmp_path / "data").exists()
+
+
+async def test_it_fails_if_messages_cannot_be_judged(tmp_path):
+    class Broken(ScriptedClassifier):
+        def classify(self, text):
+            raise ValueError("broken")
+
+    with pytest.raises(UserError, match="could not be judged"):
+        await demo._demo(Config(data_dir=tmp_path), Broken(), serve=False)
 
 
 @pytest.mark.parametrize("is_taken", [True, False])
