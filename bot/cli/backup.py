@@ -12,6 +12,7 @@ from bot.cli.common import Command, config_option
 from bot.cli.running import existing_database
 from bot.config import load_config, load_secrets
 from bot.errors import UserError
+from bot.store.engine import Unavailable
 from bot.store.vault import KEY_FILE, KEY_VARIABLE
 
 
@@ -30,10 +31,10 @@ def command(output: Path | None, config_path: Path | None) -> None:
         raise UserError(f"{output} exists already. Give --output the name of a new file.")
     try:
         asyncio.run(_back_up(output, config_path))
-    except OSError as error:
+    except (OSError, Unavailable) as error:
         raise UserError(
-            f"Cannot write {output}: {error.strerror}. Check that its folder exists, is yours and "
-            "has room for the database three times over."
+            f"No backup was written: {str(error).rstrip('.')}. The folder of {output} must exist, "
+            "be yours, and have room for the database three times over."
         ) from error
     click.echo(
         f"Wrote {output}. It leaves out the secret key, without which it cannot be read: keep a "

@@ -46,7 +46,7 @@ async def _move(old: Config, new: Config, secrets: Secrets) -> dict[str, int]:
         if source is None:
             raise UserError(f"The SQLite database cannot be moved yet. {state}")
         try:
-            with explaining_setup(new):
+            with explaining_setup(new, "Check --to, and that its role owns that database."):
                 return await copying.move(source, target)
         except UserError as error:
             raise UserError(f"Nothing was moved. {error}") from error

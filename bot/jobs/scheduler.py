@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC
 from functools import partial
@@ -60,10 +61,8 @@ async def _serve(db: Database, job: Job, ticked: asyncio.Event) -> None:
     while True:
         await ticked.wait()
         ticked.clear()
-        try:
+        with suppress(Unavailable):  # The worker reports a database that is down.
             await _run_if_due(db, job)
-        except Unavailable as error:
-            log.error("%s The %s job is waiting.", error, job.name)
 
 
 async def _run_if_due(db: Database, job: Job) -> None:

@@ -105,9 +105,8 @@ async def _sync_files(conn: AsyncConnection, data_dir: Path) -> None:
         if mine == theirs or name.startswith(_BUNDLE):
             continue
         is_history = path == records.history_file(data_dir)
-        if not is_history and not Path(os.path.normpath(path)).is_relative_to(
-            examples_folder(data_dir)
-        ):
+        is_example = path.is_relative_to(examples_folder(data_dir)) and ".." not in Path(name).parts
+        if not (is_history or is_example):
             raise UserError(f"The database names a file outside the examples folder: {name!r}.")
         if is_history and not read_history(data_dir).runs:  # Damage and loss must not spread.
             agreed.pop(name, None)

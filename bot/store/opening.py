@@ -58,18 +58,18 @@ async def connect(config: Config, secrets: Secrets) -> AsyncIterator[Database]:
 
 
 @contextmanager
-def explaining_setup(config: Config) -> Iterator[None]:
+def explaining_setup(config: Config, advice: str | None = None) -> Iterator[None]:
     """At the first use, a fault is as likely to be in the settings as in the database."""
     try:
         yield
     # A driver answers an option in the URL that it does not know with TypeError.
     except (Unavailable, DBAPIError, OSError, OverflowError, TypeError, UnicodeError) as error:
         cause = error.__cause__ if isinstance(error, Unavailable) else error
-        raise Unavailable(
-            f"Cannot open the database: {cause_of(cause)}. Check data_dir ({config.data_dir}), "
-            "database_url, their permissions and the free disk space. If it is damaged, stop the "
-            "bot and restore a backup."
-        ) from error
+        advice = advice or (
+            f"Check data_dir ({config.data_dir}), database_url, their permissions and the free "
+            "disk space. If it is damaged, stop the bot and restore a backup."
+        )
+        raise Unavailable(f"Cannot open the database: {cause_of(cause)}. {advice}") from error
 
 
 def has_database(config: Config) -> bool:

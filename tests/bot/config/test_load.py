@@ -33,3 +33,9 @@ def test_a_mistake_gets_one_line_that_names_it(tmp_path, text, cause):
     with pytest.raises(UserError, match=cause) as caught:
         load(tmp_path, text)
     assert "\n" not in str(caught.value)
+
+
+def test_a_huge_file_is_refused_unread(tmp_path):
+    (tmp_path / "big.yaml").write_text("a: 1\n" * 300_000)
+    with pytest.raises(UserError, match="over 1,000,000 bytes"):
+        load_config(tmp_path / "big.yaml")
