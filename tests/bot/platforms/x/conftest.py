@@ -153,7 +153,9 @@ async def bot(x, blank_data_dir, database_url, tmp_path, monkeypatch, caplog):
     bot = Bot(x, shutil.copytree(blank_data_dir, tmp_path / "data"), database_url)
     yield bot
     await bot.stop()
-    assert not [record for record in caplog.get_records("call") if record.exc_info]
+    traces = [str(record.exc_info[1]) for record in caplog.get_records("call") if record.exc_info]
+    # asyncpg leaves this behind when it is cancelled while it connects.
+    assert set(traces) <= {"unexpected connection_lost() call"}
 
 
 @pytest.fixture
