@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import threading
 from contextlib import AsyncExitStack
 from datetime import date, timedelta
 
@@ -130,6 +131,10 @@ async def idle_bot(fake, tmp_path, monkeypatch):
     bot = Bot(fake, tmp_path / "data")
     yield bot
     await bot.stop()
+    # One on a socket that never identified would wake in a later test, and find its loop closed.
+    for thread in threading.enumerate():
+        if isinstance(thread, discord.gateway.KeepAliveHandler):
+            thread.stop()
 
 
 @pytest.fixture

@@ -74,6 +74,7 @@ class Traffic:
             await asyncio.sleep(0.02)
 
     async def check_all_is_done_once(self, bot):
+        await eventually(lambda: not bot.app.discord.listener.catch_up.gaps, seconds=300)
         await bot.settle()
         db = bot.moderation.db
 

@@ -61,7 +61,6 @@ async def test_memory_levels_off_under_a_tenfold_flood(bot, fake, guild):
             status = Path(f"/proc/{process.pid}/status").read_text()
             peaks.append(int(re.search(r"VmHWM:\s+(\d+)", status)[1]) // 1024)
         await fake.until(lambda: told_unjudged(guild))
-    print("Peak MB after each 20,000 messages:", peaks)
     assert peaks[-1] <= 1.1 * peaks[2] and not told_unjudged(calm)
 
 
