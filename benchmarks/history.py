@@ -14,7 +14,7 @@ from benchmarks.servers import Server, Servers, falling
 from bot import clock
 from bot.domain.case import Evidence, Label, Status, Trigger
 from bot.domain.counts import OFFENSIVE_BANDS, Cell, Count, band_of
-from bot.domain.message import CommunityId, Message, Part, Person, Place, Source
+from bot.domain.message import CommunityId, Person, Source
 from bot.store import counters
 from bot.store.columns import member_key
 from bot.store.engine import Database
@@ -78,8 +78,8 @@ async def _store_day(
 ) -> None:
     draw, review = Random(0), model.thresholds.review
     start = clock.now().replace(hour=0, minute=0, second=0) - timedelta(days=days_ago)
-    places = [Place(str(channel.id), channel.name) for channel in server.channels]
-    channels = [place.channel_id for place in places]
+    names = {(server.id, str(channel.id)): channel.name for channel in server.channels}
+    channels = [channel_id for _, channel_id in names]
     scores = [draw.uniform(review, 1) for _ in range(count)]
     scores += [review * draw.random() ** 12 for _ in range(count * (MESSAGES_A_CASE - 1))]
     messages = [_message(draw, channels, model.model, hate) for hate in scores]
@@ -98,12 +98,10 @@ async def _store_day(
         | {"action": model.thresholds.action_for(message["hate"])}
         for n, message in enumerate(messages[:count])
     ]
-    # As edits, so that they name each channel and leave the bot nothing to catch up on.
-    named = [Message(server.id, p, "", Person("", ""), (Part(""),), is_edit=True) for p in places]
     async with db.write() as conn:
         await conn.execute(insert(cases), rows)
         await counters.add(conn, counts)
-        await counters.note_channels(conn, named)
+        await counters.name_channels(conn, names)
 
 
 def _copy_that_day(path: Path, days: int) -> None:

@@ -10,6 +10,7 @@ from bot import clock
 from bot.domain.counts import OFFENSIVE_BANDS, Cell, Count, band_of, worst_word
 from bot.domain.message import CommunityId, Message
 from bot.moderation import intake
+from bot.moderation.channel_names import ChannelNames
 from bot.moderation.communities import Communities
 from bot.moderation.inbox import Inbox
 from bot.moderation.judge import Judge, Judgement
@@ -31,6 +32,7 @@ class Pipeline:
         self._communities = communities
         self._judge = judge
         self._wake_worker = wake_worker
+        self._named = ChannelNames()
 
     def submit(self, message: Message) -> None:
         """Never blocks. Nothing is judged in a community that is not set up, or is paused."""
@@ -54,11 +56,13 @@ class Pipeline:
     async def _process(self, batch: Sequence[Message]) -> None:
         known = [(m, home) for m in batch if (home := self._communities.get(m.community))]
         judgements = await self._judge.judge(known)
+        names = self._named.news(message for message, _ in known)
         async with self._db.write({message.community for message in batch}) as conn:
             judgements = await _first_sightings(conn, judgements)
             await counters.add(conn, _count(judgements))
-            await counters.note_channels(conn, (message for message, _ in known))
+            await counters.name_channels(conn, names)
             cases = [await intake.record(conn, judgement) for judgement in judgements]
+        self._named.stored(names)
         # Only now, with its case committed, can a message be deleted.
         if any(cases):
             self._wake_worker()

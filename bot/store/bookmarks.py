@@ -6,11 +6,14 @@ from sqlalchemy import delete, literal, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.message import CommunityId, Message
-from bot.store.engine import upsert
+from bot.store.engine import prepared_upsert, upsert
 from bot.store.schema.bookmarks import bookmarks, judged
 
 # In place of a channel's ID.
 EVERYWHERE = ""
+_NOTE = prepared_upsert(
+    judged, lambda insert: insert.on_conflict_do_nothing().returning(judged.c.position)
+)
 
 
 async def of_community(conn: AsyncConnection, community: CommunityId) -> dict[str, int]:
@@ -61,5 +64,4 @@ async def note_judged(conn: AsyncConnection, messages: Sequence[Message]) -> set
     ]
     if not rows:
         return set()
-    statement = upsert(conn, judged).on_conflict_do_nothing().returning(judged.c.position)
-    return set(await conn.scalars(statement, rows))
+    return set(await conn.scalars(_NOTE(conn), rows))

@@ -1,31 +1,39 @@
 """Queries on the counters and on the names of their channels."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import date
 
 from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.counts import Cell, Count
-from bot.domain.message import CommunityId, Message
-from bot.store.engine import upsert
+from bot.domain.message import CommunityId
+from bot.store.engine import prepared_upsert
 from bot.store.schema.core import channels, counters
 
 _CELL_COLUMNS = [counters.c[name] for name in Cell._fields]
+_ADD = prepared_upsert(
+    counters,
+    lambda insert: insert.on_conflict_do_update(
+        index_elements=list(counters.primary_key),
+        set_={name: counters.c[name] + insert.excluded[name] for name in Count._fields},
+    ),
+)
+_NAME = prepared_upsert(
+    channels,
+    lambda insert: insert.on_conflict_do_update(
+        index_elements=list(channels.primary_key), set_={"name": insert.excluded.name}
+    ),
+)
 
 
 async def add(conn: AsyncConnection, counts: Mapping[tuple[CommunityId, Cell], Count]) -> None:
-    if not counts:
-        return
-    statement = upsert(conn, counters)
-    sums = {name: counters.c[name] + statement.excluded[name] for name in Count._fields}
-    await conn.execute(
-        statement.on_conflict_do_update(index_elements=list(counters.primary_key), set_=sums),
-        [
-            {"community": community, **cell._asdict(), **count._asdict()}
-            for (community, cell), count in counts.items()
-        ],
-    )
+    rows = [
+        {"community": community, **cell._asdict(), **count._asdict()}
+        for (community, cell), count in counts.items()
+    ]
+    if rows:
+        await conn.execute(_ADD(conn), rows)
 
 
 async def totals(conn: AsyncConnection, community: CommunityId, since: date) -> dict[Cell, Count]:
@@ -42,16 +50,14 @@ async def totals(conn: AsyncConnection, community: CommunityId, since: date) -> 
     }
 
 
-async def note_channels(conn: AsyncConnection, messages: Iterable[Message]) -> None:
-    names = {(m.community, m.place.channel_id): m.place.channel_name for m in messages}
-    if not names:
-        return
-    statement = upsert(conn, channels)
-    renamed = {"name": statement.excluded.name}
-    await conn.execute(
-        statement.on_conflict_do_update(index_elements=list(channels.primary_key), set_=renamed),
-        [{"community": home, "channel_id": id, "name": name} for (home, id), name in names.items()],
-    )
+async def name_channels(
+    conn: AsyncConnection, names: Mapping[tuple[CommunityId, str], str]
+) -> None:
+    rows = [
+        {"community": home, "channel_id": id, "name": name} for (home, id), name in names.items()
+    ]
+    if rows:
+        await conn.execute(_NAME(conn), rows)
 
 
 async def channel_names(conn: AsyncConnection, community: CommunityId) -> dict[str, str]:

@@ -3,12 +3,12 @@
 import asyncio
 import sqlite3
 import zlib
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Table, event, exc, text
+from sqlalchemy import URL, Connection, Executable, Table, event, exc, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
@@ -36,14 +36,27 @@ _LOCK_SOME = text(
     "LEFT JOIN unnest(CAST(:keys AS bigint[])) AS key ON true"
 )
 
+Upsert = sqlite.Insert | postgresql.Insert
+Prepared = Callable[[AsyncConnection], Executable]
+_INSERTS: dict[str, Callable[[Table], Upsert]] = {
+    "sqlite": sqlite.insert,
+    "postgresql": postgresql.insert,
+}
+
 
 class Unavailable(UserError):
     """A fault of the database rather than of a query: the same work may succeed later."""
 
 
-def upsert(conn: AsyncConnection, table: Table) -> sqlite.Insert | postgresql.Insert:
+def upsert(conn: AsyncConnection, table: Table) -> Upsert:
     """An INSERT that takes an ON CONFLICT clause."""
-    return sqlite.insert(table) if conn.dialect.name == "sqlite" else postgresql.insert(table)
+    return _INSERTS[conn.dialect.name](table)
+
+
+def prepared_upsert(table: Table, finish: Callable[[Upsert], Executable]) -> Prepared:
+    """For the way of every message, where building a statement costs more than running it."""
+    statements = {name: finish(insert(table)) for name, insert in _INSERTS.items()}
+    return lambda conn: statements[conn.dialect.name]
 
 
 class Database:
