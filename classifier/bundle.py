@@ -21,7 +21,7 @@ FORMAT = 1
 MANIFEST = "bundle.json"
 # Written after evaluation, so it is the one file outside the hashes.
 MODEL_CARD = "MODEL_CARD.md"
-_COPIED = {"encoder": "encoder.onnx", "tokenizer": "tokenizer.json", "regression": "regression.tsv"}
+_COPIED = {"encoder": "encoder.onnx", "tokenizer": "pieces.model", "regression": "regression.tsv"}
 _HEADS, _FIRST_STAGE = "heads.npz", "first_stage.npz"
 
 
@@ -44,6 +44,8 @@ class Bundle:
     thresholds: Thresholds
     # How it was made: any JSON.
     recipe: dict[str, Any]
+    # Words and phrases that a refit has found to be names for a group of people.
+    coded_names: tuple[str, ...] = ()
     # A hash of all the above, given when it is written.
     model: str = "unwritten"
 
@@ -65,6 +67,7 @@ class Bundle:
             first_stage=FirstStage(**_arrays(folder / _FIRST_STAGE)),
             thresholds=Thresholds(**manifest["thresholds"]),
             recipe=manifest["recipe"],
+            coded_names=tuple(manifest["coded_names"]),
             model=manifest["model"],
         )
 
@@ -83,6 +86,7 @@ class Bundle:
                 "window": self.window,
                 "thresholds": asdict(self.thresholds),
                 "recipe": self.recipe,
+                "coded_names": self.coded_names,
                 "files": {file.name: _sha256(file) for file in sorted(draft.iterdir())},
             }
             model = _model_id(manifest)

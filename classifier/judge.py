@@ -7,14 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from tokenizers import Tokenizer
-
 from classifier.bundle import SHIPPED, Bundle
 from classifier.calibration import logit, sigmoid
 from classifier.encoder import Encoder
 from classifier.explain import driving_words
 from classifier.lexicon import Lexicon, is_bare_slur
 from classifier.normalise import Normalised, normalise
+from classifier.tokenizer import Tokenizer
 from classifier.verdict import Match, Route, Span, Verdict
 from classifier.windows import Window, cut_windows, sentences_and_pairs
 
@@ -56,7 +55,7 @@ class Classifier:
         self.model = bundle.model
         self.thresholds = bundle.thresholds
         self.encoder = Encoder(bundle.encoder, threads)
-        self._tokenizer = Tokenizer.from_file(str(bundle.tokenizer))
+        self._tokenizer = Tokenizer(bundle.tokenizer.read_bytes(), bundle.coded_names)
         self._lexicon = Lexicon.load()
 
     @classmethod

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from tokenizers import Tokenizer
+from classifier.tokenizer import Tokenizer
 
 _BETWEEN_SENTENCES = re.compile(r"(?<=[.!?]) ")
 
@@ -20,12 +20,11 @@ class Window(NamedTuple):
 
 def cut_windows(text: str, tokenizer: Tokenizer, size: int) -> list[Window]:
     """Windows of at most `size` tokens that cover a normalised text. An empty text has none."""
-    encoding = tokenizer.encode(text, add_special_tokens=False)
-    tokens = encoding.ids
+    tokens = tokenizer.tokens(text)
     if len(tokens) <= size:
         return [Window(tuple(tokens), text, 0)] if tokens else []
 
-    offsets = encoding.offsets
+    offsets = tokenizer.spans(text)
     words, sentences = [], []
     for index in range(1, len(tokens)):
         end_of_last = offsets[index - 1][1]

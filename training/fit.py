@@ -46,7 +46,7 @@ _OFFENCE_ROWS = {
 # Inverse strength of the pull towards the head that was trained with the encoder.
 _FREEDOM = 0.003
 # The shares of true flags, and of offensive texts, that the first stage must pass on.
-_KEPT = (0.998, 0.98)
+_KEPT = (0.994, 0.98)
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,12 @@ class Encoded:
             for head in (heads.hate(self.reading.route), heads.offensive)
         )
         return hate, offensive
+
+    def served(self, heads: Heads, stage: FirstStage) -> float:
+        """The log-odds of hate, or none at all if the first stage clears the text."""
+        windows = self.reading.windows
+        cleared = not self.reading.matches and all(stage.clear(w.tokens) for w in windows)
+        return -np.inf if cleared else self.log_odds(heads)[0]
 
 
 def encode(classifier: Classifier, rows: Iterable[Row]) -> list[Encoded]:
@@ -123,13 +129,16 @@ def fit(
 
     def scores(hate: bool) -> dict[str, Chances]:
         return {
-            name: expit([item.log_odds(heads)[0] for item in items if item.row.is_hate is hate])
+            name: expit([item.served(heads, stage) for item in items if item.row.is_hate is hate])
             for name, items in sets.items()
         }
 
-    thresholds = choose_thresholds(hateful=scores(True), harmless=scores(False))
-    first_stage = _limited(draft.first_stage, heads, thresholds.review, live)
-    return replace(draft, heads=heads, thresholds=thresholds, first_stage=first_stage)
+    # The limits depend on what is flagged, and the false alarms on what the limits clear.
+    stage = draft.first_stage
+    for _ in range(2):
+        thresholds = choose_thresholds(hateful=scores(True), harmless=scores(False))
+        stage = _limited(draft.first_stage, heads, thresholds.review, live)
+    return replace(draft, heads=heads, thresholds=thresholds, first_stage=stage)
 
 
 def logistic(
@@ -186,7 +195,8 @@ def _limited(
         [np.max([stage.log_odds(w.tokens) for w in item.reading.windows], 0) for item, _ in items]
     )
     labels = np.array([[item.row.hate or 0, item.row.offensive or 0] for item, _ in items])
-    found = (full >= [review, 0.5]) & (labels > 0.5)
+    flags = [review, 0.5]
+    found = (full >= flags) & (labels > 0.5)
     limits = np.array(
         [
             np.quantile(quick[found[:, k], k], 1 - _KEPT[k]) if found[:, k].any() else -np.inf
@@ -202,5 +212,5 @@ def _limited(
     )
     shift = np.log(wanted / given)
     # Whatever is cleared must score well below a flag.
-    limits = np.minimum(limits + shift, logit(review / 2))
+    limits = np.minimum(limits + shift, [logit(flag / 2) for flag in flags])
     return replace(stage, bias=(stage.bias + shift).astype("f"), limits=limits.astype("f"))

@@ -14,12 +14,12 @@ import torch
 import transformers
 from rich.console import Console
 from rich.progress import Progress
-from tokenizers import Tokenizer
 
 from bot.errors import UserError
 from classifier import Classifier
 from classifier.bundle import Bundle
 from classifier.pair import Head, Heads
+from classifier.tokenizer import Tokenizer
 from classifier.verdict import Thresholds
 from training import fit
 from training.corpora import Corpora, Row
@@ -94,7 +94,8 @@ def load_pretrained(mixture: Mixture, settings: Settings) -> tuple[Network, Toke
             f"Cannot download {settings.pretrained} from Hugging Face: check the connection."
         ) from error
     texts = (row.text for pool in mixture.pools.values() for row in pool)
-    tokenizer, rows = fold_vocabulary(cased.backend_tokenizer, texts, settings.common_pieces)
+    pieces = json.loads(cased.backend_tokenizer.to_str())["model"]["vocab"]
+    tokenizer, rows = fold_vocabulary(pieces, texts, settings.common_pieces)
     torch.manual_seed(settings.seed)
     return Network(pretrained, rows, settings.frozen_layers), tokenizer
 
@@ -105,7 +106,7 @@ def draft_bundle(
     """The exported network, with one uncalibrated head on both sides of the pair."""
     sample = next(pack(islice(mixture, 1000), tokenizer, 128, settings.length))
     export(network, settings.length, (sample.tokens, sample.owners), work / "encoder.onnx")
-    tokenizer.save(str(work / "tokenizer.json"), pretty=False)
+    (work / "pieces.model").write_bytes(tokenizer.model)
     hate, offensive = (
         Head(weights.detach().numpy(), bias.item())
         for weights, bias in zip(network.head.weight, network.head.bias, strict=True)
@@ -113,7 +114,7 @@ def draft_bundle(
     torch.manual_seed(settings.seed)
     return Bundle(
         encoder=work / "encoder.onnx",
-        tokenizer=work / "tokenizer.json",
+        tokenizer=work / "pieces.model",
         regression=written.REGRESSION,
         window=settings.length - 2,
         heads=Heads(hate, hate, offensive),

@@ -18,7 +18,7 @@ class Settings:
     rate: float = 1.5e-4
     layer_decay: float = 0.95
     checkpoint_every: int = 200
-    first_stage_steps: int = 600
+    first_stage_steps: int = 1000
     # How many rows the two sides of the pair are refitted on.
     head_rows: int = 6000
     seed: int = 0

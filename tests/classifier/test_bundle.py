@@ -50,7 +50,7 @@ def test_a_bundle_can_be_written_over_itself(small, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", [MANIFEST, "encoder.onnx", "tokenizer.json", "heads.npz", "first_stage.npz"]
+    "name", [MANIFEST, "encoder.onnx", "pieces.model", "heads.npz", "first_stage.npz"]
 )
 def test_a_cut_or_missing_file_is_named(small, tmp_path, name):
     folder = small.write(tmp_path)

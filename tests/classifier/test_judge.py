@@ -113,8 +113,10 @@ def test_an_explanation_costs_a_bounded_number_of_windows(classifier, monkeypatc
         return features
 
     monkeypatch.setattr(classifier.encoder, "encode", counting)
+    classifier.classify(text)
+    once = len(encoded)
     assert classifier.explain(text)
-    assert len(encoded) <= len(classifier.read(text).windows) + 2 * (MAX_TRIALS + 1)
+    assert len(encoded) - once <= once + 2 * (MAX_TRIALS + 1)
 
 
 def test_harmless_text_has_no_explanation(classifier):

@@ -1,13 +1,12 @@
 from hypothesis import given
 from hypothesis import strategies as st
-from tokenizers import Tokenizer, models, pre_tokenizers
 
 from classifier.windows import cut_windows
+from training.encoder.vocabulary import tokenizer_of
 
 SIZE = 24
 # One token for each letter, so that a word can outgrow the window.
-LETTERS = Tokenizer(models.BPE({"a": 0, "b": 1, ".": 2}, []))
-LETTERS.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+LETTERS = tokenizer_of((start + letter, -1) for start in ("", "▁") for letter in "ab.")
 
 texts = st.lists(st.sampled_from(["a", "b", "ab ", " ", ". ", "\n", "a" * 30]), max_size=120).map(
     lambda pieces: "".join(pieces).strip()
@@ -29,8 +28,9 @@ def test_windows_fit_match_the_text_and_cost_linearly(text):
     for window in windows:
         assert 0 < len(window.tokens) <= SIZE
         assert text.startswith(window.text, window.start)
-        assert list(window.tokens) == LETTERS.encode(window.text).ids
-    assert sum(len(window.tokens) for window in windows) <= 4 * len(LETTERS.encode(text).ids)
+        # Cut from the middle of a word, the first letter would be read as starting one.
+        assert list(window.tokens)[1:] == LETTERS.tokens(window.text)[1:]
+    assert sum(len(window.tokens) for window in windows) <= 4 * len(LETTERS.tokens(text))
 
 
 def test_cuts_fall_between_sentences():

@@ -20,7 +20,7 @@ from training.corpora import Row  # noqa: E402
 from training.encoder.export import export  # noqa: E402
 from training.encoder.network import Network  # noqa: E402
 from training.encoder.packing import pack  # noqa: E402
-from training.encoder.vocabulary import SPECIAL, fold_vocabulary  # noqa: E402
+from training.encoder.vocabulary import CLS, SEP, SPECIAL, fold_vocabulary  # noqa: E402
 from training.examples import Example  # noqa: E402
 from training.mixture import written  # noqa: E402
 from training.settings import Settings  # noqa: E402
@@ -75,13 +75,13 @@ def settings(pretrained, tmp_path, monkeypatch):
 
 
 def test_a_piece_takes_the_embedding_of_its_commonest_spelling():
-    tokenizer, rows = fold_vocabulary(CASED, ["lovely"], common=2)
-    assert rows[tokenizer.token_to_id("▁muslims")] == CASED.token_to_id("▁Muslims")
-    assert tokenizer.encode("lovely zebra").tokens[:4] == ["[CLS]", "▁lovely", "▁", "z"]
+    tokenizer, rows = fold_vocabulary(VOCABULARY, ["lovely x"], common=2)
+    read = [VOCABULARY[rows[token]][0] for token in tokenizer.tokens("muslims lovely zebra")]
+    assert read[:4] == ["▁Muslims", "▁lovely", "▁", "z"]
 
 
 def test_packing_places_every_row_that_fits_exactly_once():
-    tokenizer, _ = fold_vocabulary(CASED, [], common=99)
+    tokenizer, _ = fold_vocabulary(VOCABULARY, [], common=99)
     rows = [Row("x" * (n % 25 + 1), n) for n in range(200)]
     batches = list(pack(rows, tokenizer, lines=3, length=24))
     placed = torch.cat([batch.targets[:, 0] for batch in batches]).tolist()
@@ -89,10 +89,10 @@ def test_packing_places_every_row_that_fits_exactly_once():
 
 
 def test_packed_and_exported_networks_agree_with_the_stock_model(pretrained, tmp_path):
-    tokenizer, rows = fold_vocabulary(CASED, [], common=99)
+    tokenizer, rows = fold_vocabulary(VOCABULARY, [], common=99)
     network = Network(pretrained, rows, frozen_layers=0)
     (batch,) = pack([Row(text, n) for n, text in enumerate(TEXTS)], tokenizer, lines=2, length=40)
-    ids = [tokenizer.encode(TEXTS[int(n)]).ids for n in batch.targets[:, 0]]
+    ids = [[CLS, *tokenizer.tokens(TEXTS[int(n)]), SEP] for n in batch.targets[:, 0]]
     with torch.no_grad():
         stock = [pretrained(torch.tensor(rows)[None, text])[0].mean(1)[0] for text in ids]
         packed = network.features(batch.tokens, batch.owners)

@@ -14,7 +14,7 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor
 
 from training.encoder.network import PADDING, Network
-from training.encoder.vocabulary import SPECIAL
+from training.encoder.vocabulary import CLS, SEP
 
 # Without VNNI, x86 sums pairs of products in 16 bits, which full 8-bit weights would overflow.
 _WEIGHT_LIMIT = 63
@@ -51,8 +51,8 @@ def export(network: Network, length: int, sample: tuple[Tensor, Tensor], path: P
     """`length` is the longest input, [CLS] and [SEP] included. `sample` is a typical batch."""
     ranges = _input_ranges(network, *sample)
     graph = _Graph()
-    tokens = graph("Pad", "tokens", [0, 1, 0, 0], SPECIAL.index("[CLS]"))
-    tokens = graph("Pad", tokens, [0, 0, 0, 1], SPECIAL.index("[SEP]"))
+    tokens = graph("Pad", "tokens", [0, 1, 0, 0], CLS)
+    tokens = graph("Pad", tokens, [0, 0, 0, 1], SEP)
     table, scales = _quantise(network.embeddings, 127)
     hidden = graph("Cast", graph("Gather", table, tokens), to=TensorProto.FLOAT)
     hidden = graph("Mul", hidden, graph("Gather", scales, tokens))

@@ -8,10 +8,10 @@ from itertools import islice
 from pathlib import Path
 
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
+from classifier.tokenizer import Tokenizer
 from training.corpora import Row
 from training.encoder.network import Network
 from training.encoder.packing import Batch, pack

@@ -5,15 +5,15 @@ from itertools import islice
 
 import numpy as np
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
 from classifier.first_stage import FirstStage
+from classifier.tokenizer import Tokenizer
 from training.corpora import Row
 from training.encoder.packing import targets_of
 
-DETECTORS = 32
+DETECTORS = 64
 _BATCH = 512
 # Its work is to miss nothing, so a miss costs far more than a needless look.
 _MISS_WEIGHT = torch.tensor([8.0, 4.0])
@@ -31,7 +31,7 @@ def train_first_stage(
         nn.Linear(192, DETECTORS),
         nn.Sigmoid(),
     )
-    strengths = nn.Parameter(torch.randn(DETECTORS, 2) * 0.5)
+    strengths = nn.Parameter(torch.randn(DETECTORS, 2) * 0.5 - 0.7)
     bias = nn.Parameter(torch.full((2,), -12.0))
     optimiser = torch.optim.AdamW(detect.parameters(), weight_decay=0.1)
     optimiser.add_param_group({"params": [strengths, bias], "weight_decay": 0})
@@ -40,7 +40,7 @@ def train_first_stage(
     stream = iter(rows)
     for _ in range(steps):
         batch = list(islice(stream, _BATCH))
-        texts = [tokenizer.encode(row.text, add_special_tokens=False).ids for row in batch]
+        texts = [tokenizer.tokens(row.text) for row in batch]
         longest = max(map(len, texts))
         # Repeating a token changes no maximum.
         padded = torch.tensor([ids + ids[:1] * (longest - len(ids)) for ids in texts])

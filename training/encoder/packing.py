@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from math import nan
 
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor
 
+from classifier.tokenizer import Tokenizer
 from training.corpora import Row
 from training.encoder.network import PADDING
+from training.encoder.vocabulary import CLS, PAD, SEP
 
 # A batch is closed once this many texts in a row have found no room in it.
 _MISSES = 12
@@ -26,7 +27,7 @@ class Batch:
 
 def pack(rows: Iterable[Row], tokenizer: Tokenizer, lines: int, length: int) -> Iterator[Batch]:
     """Every row that fits a line, once, nearly in order."""
-    encoded = ((tokenizer.encode(row.text).ids, row) for row in rows)
+    encoded = (([CLS, *tokenizer.tokens(row.text), SEP], row) for row in rows)
     fresh = (item for item in encoded if len(item[0]) <= length)
     waiting: list[_Encoded] = []
     while True:
@@ -63,7 +64,7 @@ def _batch(placed: list[list[_Encoded]], length: int) -> Batch:
             owners += [len(rows)] * len(ids)
             rows.append(row)
         spare = length - sum(len(ids) for ids, _ in line)
-        tokens += [0] * spare
+        tokens += [PAD] * spare
         owners += [PADDING] * spare
     return Batch(
         torch.tensor(tokens).view(-1, length),

@@ -2,21 +2,18 @@
 
 import copy
 import os
-import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
-
-from tokenizers import Tokenizer
 
 from classifier import Classifier
 from classifier.bundle import Bundle
 from classifier.encoder import Encoder, Tokens
 from classifier.judge import Reading
 from classifier.pair import Floats, Heads
+from classifier.tokenizer import Tokenizer
 
 _CHUNK = 64
 
@@ -45,10 +42,6 @@ class Bench(Classifier):
         self._first_reading = cache(super().read)
         self._readings: dict[str, Reading] = {}
 
-    @property
-    def tokenizer(self) -> Tokenizer:
-        return self._tokenizer
-
     def read(self, text: str) -> Reading:
         if text not in self._readings:
             reading = self._first_reading(text)
@@ -60,13 +53,8 @@ class Bench(Classifier):
         other.bundle = replace(self.bundle, heads=heads)
         return other
 
-    def with_tokenizer(self, tokenizer: Tokenizer) -> "Bench":
+    def with_coded_names(self, names: Sequence[str]) -> "Bench":
         other = copy.copy(self)
-        other._tokenizer, other._readings = tokenizer, {}
+        other.bundle = replace(self.bundle, coded_names=tuple(names))
+        other._tokenizer, other._readings = Tokenizer(self._tokenizer.model, names), {}
         return other
-
-    def write(self, parent: Path, recipe: dict[str, Any]) -> Path:
-        with tempfile.TemporaryDirectory(dir=parent, prefix=".writing-") as scratch:
-            tokenizer = Path(scratch, "tokenizer.json")
-            tokenizer.write_text(self._tokenizer.to_str(), "utf-8")
-            return replace(self.bundle, tokenizer=tokenizer, recipe=recipe).write(parent)

@@ -1,10 +1,9 @@
 """Makes a candidate, quickly or in full, and puts it before the gate."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
-
-from tokenizers import Tokenizer
 
 from bot.models import Report, Run
 from bot.models.history import bundle_folder, models_folder, writing_in
@@ -72,7 +71,7 @@ def refit_candidate(data_dir: Path, pool: Pool, serving: Run | None) -> Candidat
         return Candidate(None, base.model, frozenset(pool), report)
     with writing_in(models_folder(data_dir)):
         recipe = base.bundle.recipe | {"base": base.model, "refitted_on": len(pool)}
-        folder = candidate.write(models_folder(data_dir), recipe)
+        folder = replace(candidate.bundle, recipe=recipe).write(models_folder(data_dir))
         write_card(Bundle.read(folder), folder)
     return Candidate(folder.name, base.model, frozenset(pool), report)
 
@@ -109,8 +108,8 @@ def _rivals(data_dir: Path, serving: Run | None) -> _Rivals:
     if serving.base != shipped.model:
         base = Bench(Bundle.read(bundle_folder(data_dir, serving.base)))
     bundle = Bundle.read(bundle_folder(data_dir, serving.model))
-    tokenizer = Tokenizer.from_file(str(bundle.tokenizer))
-    return _Rivals(shipped, base, base.with_heads(bundle.heads).with_tokenizer(tokenizer))
+    incumbent = base.with_heads(bundle.heads).with_coded_names(bundle.coded_names)
+    return _Rivals(shipped, base, incumbent)
 
 
 def _trial(rows: Sequence[Row], *models: Classifier) -> gate.Trial:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from bot.errors import UserError
-from bot.models.examples import examples_folder
+from bot.models.examples import example_files, examples_folder
 from bot.models.history import writing_in
 from bot.tables import write_table
 from training.examples import Example, read_examples, require_both_classes
@@ -65,15 +65,9 @@ def gather(
 
 
 def _files(data_dir: Path) -> list[Path]:
-    """Oldest first, without the hidden, backup and lock files that editors leave."""
-    folder = examples_folder(data_dir)
-    paths = [
-        path
-        for path in folder.rglob("*")
-        if not any(part.startswith((".", "~")) for part in path.relative_to(folder).parts)
-        and not path.name.endswith(("~", ".bak", ".md", ".ini"))
-        and path.is_file()
-    ]
+    """Oldest first, without notes and the backups that editors leave."""
+    left_over = ("~", ".bak", ".md", ".ini")
+    paths = [path for path in example_files(data_dir) if not path.name.endswith(left_over)]
     if unreadable := [path for path in paths if path.suffix.lower() not in _SUFFIXES]:
         raise UserError(
             f"Cannot learn from {unreadable[0]}. Save it as CSV or JSON Lines, or move it out."

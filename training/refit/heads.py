@@ -20,7 +20,7 @@ from training.corpora import Row
 from training.fit import encode
 from training.refit.anchors import anchor_texts, harmless_mentions
 from training.refit.bench import Bench
-from training.refit.stand_ins import coded_names, reading_as_groups
+from training.refit.stand_ins import coded_names
 from training.refit.words import Phrase, telling_phrases
 
 Vector = NDArray[np.float64]
@@ -58,7 +58,7 @@ def refit(base: Bench, examples: Sequence[Row]) -> Bench:
     """`base` has no word weights of its own: every refit starts from a fully trained bundle."""
     names = coded_names(base, examples)
     if names:
-        base = base.with_tokenizer(reading_as_groups(base.tokenizer, names))
+        base = base.with_coded_names([name.text for name in names])
     return base.with_heads(_refitted_heads(base, examples, names))
 
 

@@ -6,19 +6,16 @@ with the hostile ones. The encoder tells those apart well, once it sees that a g
 An everyday word is never read so: "I hate zombies" would be deleted.
 """
 
-import re
 from collections.abc import Sequence
 from itertools import combinations
 from statistics import fmean
 
-from tokenizers import Regex, Tokenizer, normalizers
-
 from classifier import Classifier
+from classifier.tokenizer import STAND_IN, name_pattern
 from training.corpora import Row
 from training.mixture.identities import names_identity
 from training.refit.words import Phrase, telling_phrases
 
-_STAND_IN = "immigrants"
 _MOST_NAMES, _TRIED, _SAMPLE = 50, 5, 100
 # The share of the mistakes on a name's examples that may remain.
 _MISTAKES_LEFT = 0.5
@@ -45,13 +42,6 @@ def coded_names(base: Classifier, examples: Sequence[Row]) -> list[Phrase]:
     return names
 
 
-def reading_as_groups(tokenizer: Tokenizer, names: Sequence[Phrase]) -> Tokenizer:
-    changed = Tokenizer.from_str(tokenizer.to_str())
-    steps = [normalizers.Replace(Regex(_pattern(name)), _STAND_IN) for name in names]
-    changed.normalizer = normalizers.Sequence([*steps, *filter(None, [tokenizer.normalizer])])
-    return changed
-
-
 def _suspects(rows: Sequence[Row], errors: Sequence[int]) -> list[Phrase]:
     """The most missed unknown words, less those that are only keeping a name company."""
     missed = [
@@ -59,7 +49,7 @@ def _suspects(rows: Sequence[Row], errors: Sequence[int]) -> list[Phrase]:
         for phrase in telling_phrases(
             (row.text, 1) for row, e in zip(rows, errors, strict=True) if e > 0
         )
-        if not phrase.is_everyday and not names_identity(" ".join(phrase.words))
+        if not phrase.is_everyday and not names_identity(phrase.text)
     ][:_TRIED]
     misses = {p: {n for n in _holding(p, rows) if errors[n] > 0} for p in missed}
 
@@ -98,14 +88,9 @@ def _errors(base: Classifier, rows: Sequence[Row]) -> list[int]:
 
 
 def _holding(name: Phrase, rows: Sequence[Row]) -> list[int]:
-    pattern = re.compile(_pattern(name))
+    pattern = name_pattern([name.text])
     return [number for number, row in enumerate(rows) if pattern.search(row.text)]
 
 
 def _renamed(row: Row, name: Phrase) -> Row:
-    return Row(re.sub(_pattern(name), _STAND_IN, row.text), row.hate)
-
-
-def _pattern(name: Phrase) -> str:
-    # Words hold only \w, so there is nothing to escape.
-    return r"\b" + r"\W+".join(name.words) + r"\b"
+    return Row(name_pattern([name.text]).sub(STAND_IN, row.text), row.hate)

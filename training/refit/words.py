@@ -26,6 +26,10 @@ class Phrase(NamedTuple):
     error: float
 
     @property
+    def text(self) -> str:
+        return " ".join(self.words)
+
+    @property
     def is_everyday(self) -> bool:
         """Whether it has an innocent meaning too, which a file of examples need not show."""
         return all(word.isdigit() or rank(word) < UNKNOWN for word in self.words)

@@ -58,7 +58,7 @@ def recipe(shipped, monkeypatch):
     def train_full(data_dir, examples):
         recipe.seen = examples
         model = refit(shipped, rows((example.text, example.hate) for example in examples))
-        return model.write(data_dir / "models", {"steps": 1})
+        return replace(model.bundle, recipe={"steps": 1}).write(data_dir / "models")
 
     recipe = SimpleNamespace(train_full=train_full)
     monkeypatch.setitem(sys.modules, "training.recipe", recipe)
