@@ -16,7 +16,7 @@ from benchmarks.servers import Servers, set_up_servers
 from classifier.verdict import Action
 from training.evaluation.tables import Figure, Table
 
-RATE, SECONDS, SERVERS = 200, 40, 100
+RATE, SECONDS, SERVERS = 200, 40, 2500
 # One message in this many is hateful: far more than in real chat, to give a 99th percentile.
 HATEFUL_EVERY = 33
 COSTLY_EVERY_SECONDS = 2
@@ -71,7 +71,7 @@ async def ordinary(run: Run) -> list[Table]:
         started = time.monotonic()
         waits = await _steady(run, servers, bot, hateful)
         row = _row(run, "", waits, bot.longest_stall(started))
-    title = f"Message to delete call, at {RATE} messages a second in {SERVERS} servers"
+    title = f"Message to delete call, at {RATE} messages a second in {SERVERS:,} servers"
     return [Table(title, _HEADER, [row])]
 
 

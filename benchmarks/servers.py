@@ -1,5 +1,6 @@
 """Set-up servers on the fake Discord, and the real bot connected to them."""
 
+import gc
 import time
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
@@ -98,4 +99,8 @@ async def set_up_servers(run: Run, count: int, **options: Any) -> AsyncIterator[
     async with FakeDiscord(**options) as fake:
         servers = Servers(run, fake, count)
         await servers.set_up()
-        yield servers
+        gc.freeze()  # The fake's pauses would be counted as the bot's.
+        try:
+            yield servers
+        finally:
+            gc.unfreeze()

@@ -1,6 +1,6 @@
 """Queries on communities and the log of their settings."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -22,7 +22,8 @@ _NEVER = datetime.fromtimestamp(0, UTC)
 
 async def load_all(conn: AsyncConnection, changed_after: datetime | None = None) -> list[Community]:
     query = select(*_COLUMNS).where(communities.c.changed_at > (changed_after or _NEVER))
-    return [Community(*row) for row in await conn.execute(query)]
+    stored = (Community(*row) for row in await conn.execute(query))
+    return [replace(each, settings=each.settings.compact()) for each in stored]
 
 
 async def last_change(conn: AsyncConnection) -> datetime:

@@ -38,3 +38,10 @@ def test_a_thread_inherits_what_it_does_not_override():
 def test_a_value_out_of_bounds_is_refused(bad):
     with pytest.raises(UserError, match="Nothing was changed"):
         Settings().changed(**bad)
+
+
+def test_a_compact_copy_is_equal_and_shares_its_defaults():
+    chosen = Settings.checked(mode="enforce", words={"turnip": "warn"}, exempt_roles={"1"})
+    stored = Settings.model_validate_json(chosen.model_dump_json())
+    assert stored.compact() == chosen
+    assert stored.compact().rules is Settings().rules is not stored.rules
