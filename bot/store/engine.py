@@ -5,6 +5,7 @@ import sqlite3
 import zlib
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_en
 
 from bot.errors import UserError
 from bot.store.columns import VAULTS
+from bot.store.one_trip import OneTripCursor
 from bot.store.vault import Vault
 
 LOCK_WAIT_SECONDS = 10
@@ -191,6 +193,8 @@ def _sqlite_engine(url: URL, connections: int, begin: str, pragmas: Sequence[str
 
     @event.listens_for(engine.sync_engine, "connect")
     def configure(connection: Any, _record: Any) -> None:
+        driver = connection.driver_connection
+        driver.cursor = partial(OneTripCursor, driver)
         # The driver's own transactions leave out SELECT and DDL.
         connection.isolation_level = None
         cursor = connection.cursor()
