@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 # How long moderators have to review an open case before its erasure goes ahead.
 REVIEW_GRACE = timedelta(hours=72)
 _SCRUB_BATCH = 200
+# A statement takes about 32,000 parameters at most.
+_IDS_AT_ONCE = 10_000
 _BRIEF_REWRITE_SECONDS = 0.5
 _REST_PER_REWRITE = 100
 _WIPE_RETRY = timedelta(hours=6)
@@ -96,7 +98,9 @@ class Privacy:
             for case in quoting:
                 await erasure.drop_excerpt(conn, case)
             acted = [c for c in await erasure.acted_on(conn, key, community) if c.id not in waiting]
-            await erasure.forget_actor(conn, key, community, [case.id for case in acted])
+            for batch in _batches(acted):
+                await erasure.forget_actor(conn, key, [case.id for case in batch])
+            await erasure.forget_changes(conn, key, community)
             await _refresh_cards(conn, quoting + acted)
             live = await strikes.live(conn, key, community)
         await self.expire(rewrite=bool(quoting or acted))
@@ -152,5 +156,10 @@ class Privacy:
 
 
 async def _refresh_cards(conn: AsyncConnection, changed: Sequence[Case]) -> None:
-    await actions.redraw_pending_cards(conn, [case.id for case in changed if not case.card])
-    await actions.queue(conn, *(step for c in changed if c.card for step in steps.card(c)))
+    for batch in _batches(changed):
+        await actions.redraw_pending_cards(conn, [case.id for case in batch if not case.card])
+        await actions.queue(conn, *(step for c in batch if c.card for step in steps.card(c)))
+
+
+def _batches(found: Sequence[Case]) -> list[Sequence[Case]]:
+    return [found[start : start + _IDS_AT_ONCE] for start in range(0, len(found), _IDS_AT_ONCE)]

@@ -75,11 +75,14 @@ async def drop_excerpt(conn: AsyncConnection, case: Case) -> None:
     await case_queries.change(conn, case.id, evidence=evidence, answered_key=None)
 
 
-async def forget_actor(
-    conn: AsyncConnection, member_key: str, community: CommunityId | None, in_cases: Collection[int]
-) -> None:
+async def forget_actor(conn: AsyncConnection, member_key: str, in_cases: Collection[int]) -> None:
     theirs = (events.c.actor_key == member_key) & events.c.case_id.in_(in_cases)
     await conn.execute(update(events).where(theirs).values(actor=None, actor_key=None, note=None))
+
+
+async def forget_changes(
+    conn: AsyncConnection, member_key: str, community: CommunityId | None
+) -> None:
     logged = (changes.c.actor_key == member_key) & _within(changes, community)
     await conn.execute(update(changes).where(logged).values(actor=None, actor_key=None))
 

@@ -163,3 +163,23 @@ async def test_a_departed_community_leaves_no_row_after_its_grace(core):
     assert {"cases", "raids", "strikes", "events", "counters"} <= await tables_in_use()
     await upkeep(core, hours=1)
     assert await tables_in_use() == {"key_check"}
+
+
+async def test_a_moderator_with_more_reviews_than_a_statement_has_parameters(core):
+    await core.rule(await core.post(HATEFUL), Ruling.HATE)
+    await core.settle()
+    async with core.db.write() as conn:
+        left_out = ("id", "card", "author", "evidence")
+        kept = [c.name for c in metadata.tables["cases"].c if c.name not in left_out]
+        columns = ", ".join(f'"{name}"' for name in kept)
+        for _ in range(15):
+            await conn.exec_driver_sql(f"INSERT INTO cases ({columns}) SELECT {columns} FROM cases")
+        await conn.exec_driver_sql(
+            "INSERT INTO events (case_id, at, kind, ruling, actor, actor_key) "
+            "SELECT cases.id, at, kind, ruling, actor, actor_key FROM cases, events"
+        )
+    await erase(core, MODERATOR)
+    events = metadata.tables["events"]
+    async with core.db.read() as conn:
+        counts = await conn.execute(select(func.count(), func.count(events.c.actor)))
+    assert counts.one() == (2**15 + 1, 0)
