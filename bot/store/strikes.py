@@ -15,9 +15,11 @@ async def add_once(
     conn: AsyncConnection, case: Case, member_key: str, expires_at: datetime, burst: timedelta
 ) -> bool:
     """Strike, unless the member has been struck for this message, this burst or this raid."""
+    # A message from history was sent before its author could heed any strike made since.
+    sent_at = await conn.scalar(select(cases.c.sent_at).where(cases.c.id == case.id))
     same_offence = [
         cases.c.message_id == case.message_id,
-        cases.c.created_at.between(case.created_at - burst, case.created_at + burst),
+        cases.c.created_at.between((sent_at or case.created_at) - burst, case.created_at + burst),
     ]
     if case.raid_id is not None:
         same_offence.append(cases.c.raid_id == case.raid_id)

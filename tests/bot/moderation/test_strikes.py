@@ -57,3 +57,16 @@ async def test_a_webhook_loses_its_message_but_is_never_struck(core):
     assert core.platform.deleted == [case.message_id]
     assert await core.strikes(webhook) == 0
     assert not {"timeout", "dm"} & set(core.platform.order)
+
+
+async def test_a_message_read_late_adds_nothing_to_a_strike_made_since_it_was_sent(core, skip):
+    await core.post(HATEFUL)
+    outburst = clock.now() + timedelta(seconds=5)
+    skip(hours=1)
+    await core.post(HATEFUL, sent_at=outburst)
+    assert await core.strikes() == 1
+    heedless = outburst + timedelta(minutes=5)
+    for _ in range(2):  # One slow catch-up.
+        await core.post(HATEFUL, sent_at=heedless)
+        skip(minutes=2)
+    assert (await core.strikes(), len(core.platform.deleted)) == (2, 4)
