@@ -1,5 +1,6 @@
 """Start-up, slash commands, jobs and the operator's commands, at one size and ten times that."""
 
+import asyncio
 import shutil
 import time
 from collections.abc import Awaitable
@@ -32,7 +33,10 @@ async def _in_discord(servers: Servers, words: int) -> dict[str, str]:
     async def timed(name: str, interaction: Awaitable[Any]) -> Any:
         started = time.monotonic()
         answer = await interaction
-        cells[name] = f"{1000 * (last_call - started):,.0f} ms"
+        await asyncio.sleep(0.02)
+        stall = 1000 * bot.longest_stall(started)
+        remark = f" (a stall of {stall:,.0f})" if stall >= 50 else ""
+        cells[name] = f"{1000 * (last_call - started):,.0f} ms{remark}"
         return answer
 
     fake.before_request = note

@@ -36,7 +36,7 @@ class CaseFiles:
         evidence = case.evidence
         if evidence is None or evidence.drivers is not None or case.trigger is not Trigger.HATE:
             return
-        drivers = await self._judge.aside(lambda model: model.explain(evidence.text))
+        drivers = await self._judge.explain(evidence.text)
         async with self._db.write([case.community]) as conn:
             current = await cases.get(conn, case.id, lock=True)
             if current and current.evidence == evidence:

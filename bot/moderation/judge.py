@@ -11,7 +11,7 @@ from bot.domain.message import CommunityId, Message, Part
 from bot.moderation.own_words import OwnWords
 from bot.moderation.policy import Decision, Words, decide
 from classifier import Classifier
-from classifier.verdict import Action, Verdict
+from classifier.verdict import Action, Span, Verdict
 
 T = TypeVar("T")
 Batch = Sequence[tuple[Message, Community]]
@@ -21,7 +21,7 @@ LONG = 500
 
 
 def is_long(message: Message) -> bool:
-    """Long messages are judged on a thread of their own, so that short ones can pass them."""
+    """All work on long texts shares one thread, so it takes one core and short ones pass it."""
     return sum(len(part.text) for part in message.parts) > LONG
 
 
@@ -49,16 +49,22 @@ class Judge:
 
     async def judge(self, batch: Batch) -> list[Judgement]:
         thread = self._for_long if any(is_long(m) for m, _ in batch) else self._for_short
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(thread, self._judge, self.classifier, batch)
+        return await self._on(thread, lambda model: self._judge(model, batch))
 
     async def judge_aside(self, message: Message, community: Community) -> Judgement:
-        """For a person who is waiting, and must neither queue behind traffic nor hold it up."""
-        return (await self.aside(lambda model: self._judge(model, [(message, community)])))[0]
+        """For a person who is waiting: a short text passes the queue, and does not hold it up."""
+        thread = self._for_long if is_long(message) else self._for_the_rest
+        return (await self._on(thread, lambda model: self._judge(model, [(message, community)])))[0]
+
+    async def explain(self, text: str) -> tuple[Span, ...]:
+        thread = self._for_long if len(text) > LONG else self._for_the_rest
+        return await self._on(thread, lambda model: model.explain(text))
 
     async def aside(self, work: Callable[[Classifier], T]) -> T:
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._for_the_rest, work, self.classifier)
+        return await self._on(self._for_the_rest, work)
+
+    async def _on(self, thread: ThreadPoolExecutor, work: Callable[[Classifier], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(thread, work, self.classifier)
 
     def close(self) -> None:
         for thread in (self._for_short, self._for_long, self._for_the_rest):

@@ -28,7 +28,7 @@ def routes(site: Site) -> list[web.RouteDef]:
         message = Message(community.id, Place(""), "", visit.person, (Part(text),))
         async with turnstile.turn(text):
             judgement = await judge.judge_aside(message, community)
-            drivers = await judge.aside(lambda model: model.explain(text))
+            drivers = await judge.explain(text)
         verdict = judgement.verdict
         thresholds = community.settings.rules.hate.thresholds(verdict.thresholds)
         return visit.page(

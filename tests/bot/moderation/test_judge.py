@@ -11,7 +11,7 @@ from tests.bot.harness import HOME, message
 from tests.support import HATEFUL, ScriptedClassifier
 
 
-async def test_a_short_message_passes_a_long_one():
+async def test_short_texts_pass_long_ones():
     go = threading.Event()
 
     class SlowOnLong(ScriptedClassifier):
@@ -19,10 +19,17 @@ async def test_a_short_message_passes_a_long_one():
             assert len(text) <= LONG or go.wait(30)
             return super().classify(text)
 
+        def explain(self, text):
+            self.classify(text)
+            return super().explain(text)
+
     with closing(Judge(SlowOnLong())) as judge:
-        long = asyncio.create_task(judge.judge([(message("la " * LONG), Community(HOME))]))
+        essay = (message("la " * LONG), Community(HOME))
+        work = (judge.judge([essay]), judge.judge_aside(*essay), judge.explain("la " * LONG))
+        long = asyncio.gather(*work)
         await asyncio.sleep(0)
         [short] = await judge.judge([(message(HATEFUL), Community(HOME))])
+        assert await judge.explain(HATEFUL)
         assert short.decision.action is Action.DELETE and not long.done()
         go.set()
         await long

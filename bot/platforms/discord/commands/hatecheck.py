@@ -32,7 +32,7 @@ async def command(interaction: Interaction, text: app_commands.Range[str, 1, 400
     place = reading.place_of(interaction.channel) or Place(str(interaction.channel_id))
     message = Message(id, place, "", access.person(interaction.user), (Part(text),))
     judgement = await moderation.judge.judge_aside(message, known or Community(id))
-    drivers = await moderation.judge.aside(lambda model: model.explain(text))
+    drivers = await moderation.judge.explain(text)
 
     verdict = judgement.verdict
     embed = discord.Embed(title=_headline(judgement), description=spoiler(text, 700))
