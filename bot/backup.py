@@ -6,14 +6,19 @@ from pathlib import Path
 from urllib.parse import quote
 
 from filelock import FileLock
+from sqlalchemy.ext.asyncio import AsyncConnection
 
+from bot import clock
 from bot.config import Config, Secrets
+from bot.domain.step import Announcement
 from bot.files import OWNER_ONLY, whole_file
 from bot.models.examples import example_files
 from bot.models.history import history_file, lock_file, models_folder, read_history
 from bot.models.sharing import sync
+from bot.moderation import steps
+from bot.moderation.communities import LEAVING_GRACE
 from bot.moderation.privacy import Privacy
-from bot.store import copying
+from bot.store import actions, communities, copying, restoring
 from bot.store.engine import Database
 from bot.store.opening import DATABASE_FILE, open_database
 
@@ -29,7 +34,7 @@ async def write_backup(db: Database, config: Config, secrets: Secrets, output: P
         copy_config = config.model_copy(update={"database_url": f"sqlite:///{quote(str(file))}"})
         async with open_database(copy_config, secrets) as copy:
             async with copy.write() as conn:
-                await copying.skip_numbers(conn, SKIPPED_NUMBERS)
+                await _ready_for_restoring(conn)
             # The bot may have been down while text came due.
             await Privacy(copy, wake_worker=lambda: None).expire(rewrite=True)
         with (
@@ -38,6 +43,19 @@ async def write_backup(db: Database, config: Config, secrets: Secrets, output: P
         ):
             archive.add(file, DATABASE_FILE, filter=_private)
             _add_models_and_examples(archive, config.data_dir)
+
+
+async def _ready_for_restoring(conn: AsyncConnection) -> None:
+    await communities.delete_left_before(conn, clock.now() - LEAVING_GRACE)
+    await copying.skip_numbers(conn, SKIPPED_NUMBERS)
+    await restoring.drop_unfinished(conn)
+    note = Announcement(
+        title="Restored from a backup",
+        text=f"Settings, cases, rulings and strikes are as at {clock.now():%Y-%m-%d %H:%M} UTC, "
+        "so check the mode and the policy. The bot does not go back over messages sent since.",
+    )
+    present = [each.id for each in await communities.load_all(conn) if each.left_at is None]
+    await actions.queue(conn, *(steps.announce(id, note) for id in present))
 
 
 def _add_models_and_examples(archive: tarfile.TarFile, data_dir: Path) -> None:

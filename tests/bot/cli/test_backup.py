@@ -4,11 +4,13 @@ import sys
 import tarfile
 from pathlib import Path
 
+from bot import clock
 from bot.domain.case import Ruling
 from bot.models import active_bundle, add_example, list_models
+from bot.store import x
 from bot.store.opening import DATABASE_FILE
 from classifier.bundle import Bundle
-from tests.bot.harness import BOB, contents, hatescreen, running_core, write_config
+from tests.bot.harness import BOB, HOME, contents, hatescreen, message, running_core, write_config
 from tests.bot.models.promoting import promote
 from tests.support import DOUBTFUL, HATEFUL, SECRET_KEY
 
@@ -48,10 +50,39 @@ async def test_a_backup_of_a_running_bot_restores(core, scratch_config, tmp_path
     assert list_models(config) == list_models(scratch_config)
     assert (config.data_dir / "examples" / example.name).read_text() == example.read_text()
     async with running_core(config, skip) as restored:
-        assert await contents(restored.db) == before
+        await restored.settle()
+        after = await contents(restored.db)
+        assert restored.platform.made["announce"] == ["Restored from a backup"]
+        assert set(after.pop("actions")) > set(before.pop("actions")) and after == before
         # The later case's card is still in Discord, with its number on its buttons.
         assert (await restored.post(HATEFUL, BOB)).id > later.id
         assert restored.platform.deleted
+
+
+async def test_a_restored_bot_resumes_nothing_that_members_would_see(core, tmp_path, skip):
+    deleting = core.platform.hold("delete")
+    core.submit(message(HATEFUL))
+    await deleting.reached.wait()
+    async with core.db.write() as conn:
+        await x.set_position(conn, "keywords", x.Position(clock.now()))
+    await back_up(tmp_path)
+    deleting.opened.set()
+
+    async with running_core(restore(tmp_path / "backup.tar", tmp_path / "new"), skip) as restored:
+        await restored.settle(minutes=1)
+        assert set(restored.platform.order) == {"card", "announce"}
+        assert await restored.strikes() == 0
+        async with restored.db.read() as conn:
+            assert await x.position(conn, "keywords") is None
+
+
+async def test_a_server_whose_data_is_due_to_go_is_left_out(core, tmp_path, skip):
+    await core.post(HATEFUL)
+    await core.moderation.communities.set_present(HOME, False)
+    skip(hours=25)
+    await back_up(tmp_path)
+    async with running_core(restore(tmp_path / "backup.tar", tmp_path / "new"), skip) as restored:
+        assert await restored.cases() == []
 
 
 async def test_text_that_is_due_to_expire_is_left_out(core, tmp_path, skip):
