@@ -40,5 +40,5 @@ async def existing_database(config_path: Path | None) -> AsyncIterator[Database]
         raise UserError(
             f"There is no database at {sqlite_file(config)}. Pass the bot's own --config."
         )
-    async with open_database(config, load_secrets(config_path)) as db:
+    async with open_database(config, load_secrets(config_path), create=False) as db:
         yield db

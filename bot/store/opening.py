@@ -26,12 +26,19 @@ _BAD_URL = (
 
 
 @asynccontextmanager
-async def open_database(config: Config, secrets: Secrets) -> AsyncIterator[Database]:
+async def open_database(
+    config: Config, secrets: Secrets, *, create: bool = True
+) -> AsyncIterator[Database]:
     async with connect(config, secrets) as db:
         with explaining_setup(config):
             config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
             async with db.read() as conn:
                 is_ready = await conn.run_sync(is_up_to_date)
+                if not create and await conn.run_sync(stored_revision) is None:
+                    raise UserError(
+                        "The database is empty: no bot has run on it. Check database_url, and "
+                        "pass the bot's own --config."
+                    )
             async with db.read() if is_ready else db.write() as conn:
                 if not is_ready:
                     await conn.run_sync(migrate)

@@ -109,3 +109,10 @@ async def test_nothing_is_overwritten_and_a_failure_leaves_nothing(core, tmp_pat
     monkeypatch.setattr("bot.backup._add_models_and_examples", fill_up)
     assert "No space left" in (await back_up(tmp_path)).output
     assert set(tmp_path.iterdir()) == before
+
+
+async def test_an_empty_database_is_neither_backed_up_nor_set_up(postgres_url, tmp_path):
+    write_config(tmp_path, postgres_url)
+    for _ in range(2):
+        assert "The database is empty" in (await back_up(tmp_path)).output
+    assert not (tmp_path / "backup.tar").exists()
