@@ -51,8 +51,8 @@ async def _ready_for_restoring(conn: AsyncConnection) -> None:
     await restoring.drop_unfinished(conn)
     note = Announcement(
         title="Restored from a backup",
-        text=f"Settings, cases, rulings and strikes are as at {clock.now():%Y-%m-%d %H:%M} UTC, "
-        "so check the mode and the policy. The bot does not go back over messages sent since.",
+        text=f"It was written at {clock.now():%Y-%m-%d %H:%M} UTC. Cases, rulings and settings "
+        "that it lacks are lost, so check the mode and the policy. Only new messages are judged.",
     )
     present = [each.id for each in await communities.load_all(conn) if each.left_at is None]
     await actions.queue(conn, *(steps.announce(id, note) for id in present))

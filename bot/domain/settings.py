@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 from pydantic import model_validator as validator
 
-from bot.domain.message import Place
+from bot.domain.message import Message, Place
 from bot.errors import UserError
 from classifier.verdict import Action, Category, Severity, Thresholds
 
@@ -115,6 +115,8 @@ class Override(_Frozen):
 
 class Settings(_Frozen):
     mode: Mode = Mode.WATCH
+    # The position in history at which watching ended. What was sent before it stays watched.
+    watched_until: int = 0
     paused: bool = False
     log_channel: str | None = None
     moderator_role: str | None = None
@@ -150,6 +152,10 @@ class Settings(_Frozen):
     @property
     def enforcing(self) -> bool:
         return self.mode is Mode.ENFORCE and not self.paused
+
+    def enforces(self, message: Message) -> bool:
+        was_watched = message.position is not None and message.position < self.watched_until
+        return self.enforcing and message.actionable and not was_watched
 
     def rules_for(self, place: Place) -> Rules:
         rules = self.rules

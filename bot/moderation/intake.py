@@ -86,7 +86,7 @@ def _findings(judgement: Judgement) -> dict[str, Any]:
         "uncounted": not message.is_counted,
         "trigger": judgement.decision.trigger,
         "action": judgement.decision.action,
-        "enforced": judgement.community.settings.enforcing and message.actionable,
+        "enforced": judgement.community.settings.enforces(message),
         "text_key": _text_key(judgement),
         "evidence": Evidence(
             text=judgement.part.text,

@@ -7,9 +7,11 @@ from datetime import timedelta
 
 import pytest
 
+from bot.backup import write_backup
 from bot.platforms.discord import catch_up, history, reading
 from bot.platforms.discord.access import community_id
 from bot.store.schema.bookmarks import bookmarks
+from tests.bot.cli.test_backup import restore
 from tests.fakes.discord import File
 from tests.fakes.discord.ids import now, snowflake
 from tests.support import DOUBTFUL, HATEFUL, ScriptedClassifier, eventually
@@ -175,6 +177,31 @@ async def test_nothing_is_judged_from_before_setup_a_pause_or_an_absence(bot, fa
         judged = [each.general.post(each.member, HATEFUL) for each in (guild, fresh, left)]
     assert all(message.deleted for message in judged) and len(await bot.cases()) == 3
     assert not any(message.deleted for message in spared)
+
+
+async def test_what_was_sent_in_watch_mode_is_not_enforced_on(bot, fake, guild):
+    await bot.set_up(guild, mode="watch")
+    await bot.stop()
+    watched = guild.general.post(guild.member, HATEFUL)
+    fake.slow("history", 60)
+    await bot.start()
+    await bot.set_up(guild, mode="enforce")
+    async with down(bot):
+        later = guild.general.post(guild.add_member(), HATEFUL)
+    assert (watched.deleted, later.deleted, len(await bot.cases())) == (False, True, 2)
+
+
+async def test_a_restore_does_not_go_back_over_what_was_sent_since_the_backup(bot, guild, tmp_path):
+    await write_backup(bot.moderation.db, bot.config, bot.secrets, tmp_path / "backup.tar")
+    await bot.set_up(guild, mode="watch")
+    watched = guild.general.post(guild.member, HATEFUL)
+    await bot.settle()
+    async with down(bot):
+        bot.data_dir = restore(tmp_path / "backup.tar", tmp_path / "restored").data_dir
+    assert not watched.deleted and "Restored from a backup" in guild.log.bot_posts[-1].text
+    async with down(bot):
+        missed = guild.general.post(guild.member, HATEFUL)
+    assert missed.deleted and not watched.deleted
 
 
 async def test_an_exempt_role_is_looked_up_once_for_each_author(bot, fake, guild):

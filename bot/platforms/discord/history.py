@@ -31,17 +31,18 @@ class Gap:
         self._guild = guild
         self._moderation = moderation
         self._retention = retention
+        self._opened = time_snowflake(utcnow())
         self._oldest = time_snowflake(utcnow() - timedelta(hours=MAX_HOURS))
         self._roles: dict[int, frozenset[str]] = {}
 
     async def fill(self) -> None:
         """After a fault, this goes on from the channel that it was reading."""
         marks = await self._moderation.bookmarks.of(self.community)
+        if EVERYWHERE not in marks:  # A backup has none.
+            marks[EVERYWHERE] = self._opened
+            await self._moderation.bookmarks.start_at(self.community, self._opened)
         joined = self._guild.me.joined_at
-        start = max(
-            marks.get(EVERYWHERE) or time_snowflake(utcnow()),
-            time_snowflake(joined) if joined else 0,
-        )
+        start = max(marks[EVERYWHERE], time_snowflake(joined) if joined else 0)
         while self.unread:
             channel, newest = next(iter(self.unread.items()))
             mark = max(start, marks.get(str(channel.id), 0))

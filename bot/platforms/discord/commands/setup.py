@@ -63,6 +63,8 @@ async def command(
     if moderator_role:
         chosen["moderator_role"] = None if moderator_role.is_default() else str(moderator_role.id)
     summary = "Setup: " + ", ".join(f"{k.replace('_', ' ')} {v}" for k, v in chosen.items())
+    if mode == "enforce" and known and known.settings.mode is Mode.WATCH:
+        chosen["watched_until"] = interaction.id
     # What was sent before the first /setup, or during a pause, is never read from history.
     bookmarks = interaction.client.moderation.bookmarks
     if known and known.settings.paused:
