@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequenc
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Executable, Table, event, exc, text
 from sqlalchemy.dialects import postgresql, sqlite
@@ -21,6 +21,7 @@ from bot.store.vault import Vault
 LOCK_WAIT_SECONDS = 10
 _POOL = {"max_overflow": 0, "pool_timeout": 120, "hide_parameters": True}
 _READERS = 4
+_ROWS_A_TURN = 2000
 
 _SQLITE_WRITER: Sequence[str] = (
     "journal_mode = WAL",
@@ -38,6 +39,7 @@ _LOCK_SOME = text(
     "LEFT JOIN unnest(CAST(:keys AS bigint[])) AS key ON true"
 )
 
+T = TypeVar("T")
 Upsert = sqlite.Insert | postgresql.Insert
 Prepared = Callable[[AsyncConnection], Executable]
 _INSERTS: dict[str, Callable[[Table], Upsert]] = {
@@ -59,6 +61,12 @@ def prepared_upsert(table: Table, finish: Callable[[Upsert], Executable]) -> Pre
     """For the way of every message, where building a statement costs more than running it."""
     statements = {name: finish(insert(table)) for name, insert in _INSERTS.items()}
     return lambda conn: statements[conn.dialect.name]
+
+
+async def many_rows(conn: AsyncConnection, query: Executable, make: Callable[..., T]) -> list[T]:
+    """`make(*row)` for each row, a few at a time, so that the event loop goes on meanwhile."""
+    async with conn.stream(query) as result:
+        return [make(*row) async for rows in result.partitions(_ROWS_A_TURN) for row in rows]
 
 
 class Database:

@@ -11,7 +11,7 @@ from bot.domain.counts import HATE_BANDS, Count
 from bot.domain.message import CommunityId
 from bot.domain.rates import Kind, Labelled, Rates, Report
 from bot.store.cases import IS_FLAG
-from bot.store.engine import upsert
+from bot.store.engine import many_rows, upsert
 from bot.store.schema.core import cases, counters, events
 from bot.store.schema.rates import daily_rates, weekly_reports
 from classifier.verdict import Route
@@ -74,8 +74,7 @@ async def labels(
         .where(_cases_since(community, since, channel_ids), cases.c.label.in_(list(Label)))
         .subquery()
     )
-    rows = await conn.execute(select(*each.c, func.count()).group_by(*each.c))
-    return [Labelled(*row) for row in rows.all()]
+    return await many_rows(conn, select(*each.c, func.count()).group_by(*each.c), Labelled)
 
 
 async def flags_by_status(

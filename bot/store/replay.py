@@ -9,6 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from bot.domain.case import Label, Status, Trigger, Visibility
 from bot.domain.message import CommunityId, Source
 from bot.store.cases import CaseFilter
+from bot.store.engine import many_rows
 from bot.store.schema.core import cases
 from classifier.verdict import Category, Route, Severity
 
@@ -43,5 +44,4 @@ async def scored_cases(
     if visibility:
         each = each.where(cases.c.channel_id.in_(visibility.channel_ids))
     kept = each.subquery().c
-    rows = await conn.execute(select(*kept, func.count()).group_by(*kept))
-    return [ScoredCases._make(row) for row in rows.all()]
+    return await many_rows(conn, select(*kept, func.count()).group_by(*kept), ScoredCases)
