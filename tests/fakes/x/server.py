@@ -79,8 +79,8 @@ class FakeX:
     def calls(self, route):
         return [call for call in self.requests if call.route == route]
 
-    async def connected(self):
-        await eventually(lambda: self.stream is not None)
+    async def connected(self, seconds=30):
+        await eventually(lambda: self.stream is not None, seconds)
 
     def add_rule(self, value, tag=None):
         id = next(self._ids)

@@ -25,7 +25,8 @@ async def test_cases_agree_with_scan(bot, x, classifier, corpus_mirror, tmp_path
     posts, step = [], size // 20
     for start in range(0, size, step):
         posts += [x.post(text, author=str(3000 + start)) for text in texts[start : start + step]]
-        await x.connected()
+        # With a long backlog, the bot judges half of it before it dials again.
+        await x.connected(seconds=60 + size / 10)
         x.send(b'{"data": {"id": "19000')
         x.deliver(posts[-1])
         if start // step == 7:
