@@ -11,7 +11,9 @@ from bot.moderation.judge import is_long
 
 # For each line, in characters; a message costs its text and a fixed overhead.
 CAPACITY = 4_000_000
-_SHORT_BATCH = 12_000
+# A large batch costs the model little over half as much a message. One community gets only a share
+# of it, since all the others wait for it.
+_SHORT_BATCH, _SHARE = 100_000, 12_000
 _LONG_BATCH = 2_000
 _OVERHEAD = 150
 # Few enough that live messages hardly wait behind those from history.
@@ -99,10 +101,15 @@ class _Line:
             self._filled.clear()
             await self._filled.wait()
         goal = self._load - self._batch
-        while self.queues and self._load > goal:
+        given: Counter[CommunityId] = Counter()
+        satisfied = 0
+        while len(self.queues) > satisfied and self._load > goal:
             community = next(iter(self.queues))
             self.queues.move_to_end(community)
-            self.taken.append(self._pop(community))
+            if given[community] < _SHARE:
+                self.taken.append(self._pop(community))
+                given[community] += _cost(self.taken[-1])
+                satisfied += given[community] >= _SHARE and community in self.queues
 
     def _shed(self) -> list[Message]:
         """A hundredth at a time, so that communities are not ranked again for every message."""

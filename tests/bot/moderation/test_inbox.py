@@ -21,6 +21,16 @@ async def test_a_flood_neither_delays_nor_displaces_a_quiet_community():
     assert set(inbox.dropped) == {HOME}
 
 
+async def test_a_batch_grows_with_the_communities_that_wait_but_not_with_one_flood():
+    async def batch_size(communities):
+        inbox = Inbox()
+        for number in range(2000):
+            inbox.put(message("x" * 50, community=HOME._replace(id=str(number % communities))))
+        return len(await take(inbox))
+
+    assert [await batch_size(count) for count in (1, 2, 100)] == [60, 120, 500]
+
+
 async def test_a_short_message_passes_a_long_one_that_is_being_judged():
     inbox, long, short = Inbox(), message("x" * 4000), message("hello")
     inbox.put(long)
