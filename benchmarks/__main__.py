@@ -34,11 +34,11 @@ PARTS = {
     "gateway": gateway.measure,
     "latency": latency.ordinary,
     "costly": latency.beside_costly,
-    "memory": memory.measure,
     "operations": operations.measure,
     "dashboard": dashboard.measure,
     "retraining": retraining.measure,
     "limits": limits.measure,
+    "memory": memory.measure,
 }
 
 

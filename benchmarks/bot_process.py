@@ -21,6 +21,7 @@ class BotProcess:
     folder: Path
     process: asyncio.subprocess.Process
     started: float
+    seconds_to_connect: float = 0
 
     @property
     def log(self) -> str:
@@ -35,6 +36,16 @@ class BotProcess:
 
     async def address(self) -> str:
         return (await self.says(r"The dashboard is at (\S+);"))[1]
+
+    async def connects(self) -> None:
+        """And then waits until it has looked for missed messages in every server."""
+        await self.says("Connected to Discord")
+        self.seconds_to_connect = time.monotonic() - self.started
+        deadline, used = time.monotonic() + _PATIENCE_SECONDS, 0.0
+        while (now := machine.cpu_seconds(self.process.pid)) - used > 0.035:
+            self._check(deadline, "the bot to fall idle")
+            used = now
+            await asyncio.sleep(0.5)
 
     def committed(self) -> int:
         """The messages whose decision is in the database."""

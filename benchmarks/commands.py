@@ -11,6 +11,7 @@ from bot.tables import write_table
 from training.evaluation.tables import Figure, Table
 
 _COLD_STARTS = 3
+_USUAL_ROWS = 5000
 
 
 async def scan(run: Run) -> list[Table]:
@@ -24,10 +25,10 @@ async def scan(run: Run) -> list[Table]:
         return await machine.hatescreen(*arguments, folder=folder, one_core=True)
 
     times = {name: (await cost(texts)).seconds / len(texts) for name, texts in chat.sets.items()}
-    usual = len(chat.mix)
-    costs = {rows: await cost(islice(chat.endless(), rows)) for rows in (usual, 10 * usual)}
     # The mix is one file, and so pays for one start where the sets pay for one each.
-    times[MIX] = costs[usual].seconds / usual
+    times[MIX] = (await cost(chat.mix)).seconds / len(chat.mix)
+    usual = run.sized(_USUAL_ROWS)
+    costs = {rows: await cost(islice(chat.endless(), rows)) for rows in (usual, 10 * usual)}
     growth = [
         [f"{rows:,}", f"{each.seconds:.1f}", f"{each.peak_megabytes:.0f}"]
         for rows, each in costs.items()

@@ -1,6 +1,5 @@
 """The running bot's memory, over a million messages in 2,500 servers."""
 
-import time
 from itertools import islice
 
 from benchmarks import machine
@@ -16,7 +15,6 @@ async def measure(run: Run) -> list[Table]:
     step, texts = run.sized(MESSAGES // STEPS), run.chat.endless()
     async with set_up_servers(run, run.sized(SERVERS)) as servers, servers.with_bot() as bot:
         pid, busiest = bot.process.pid, servers.all[0]
-        ready = time.monotonic() - bot.started
         rows = [["0", f"{machine.megabytes(pid):.0f}", "", ""]]
         resident = []
         for number in range(1, STEPS + 1):
@@ -34,5 +32,5 @@ async def measure(run: Run) -> list[Table]:
         Figure("Peak memory, MB", peak, at_most=300, style=".0f"),
         Figure("Growth of memory over the second half", growth, at_most=0.02),
     ]
-    title = f"Memory with {len(servers.all):,} servers, which were ready in {ready:.1f} s"
+    title = f"Memory with {len(servers.all):,} servers, connected in {bot.seconds_to_connect:.1f} s"
     return [Table(title, ["Messages", "Resident MB", "Messages a second", "Database MB"], rows)]

@@ -43,7 +43,7 @@ async def _in_discord(servers: Servers, words: int) -> dict[str, str]:
     draw = Random(0)
     terms = "\n".join("".join(draw.choices("bdgklmnpraeiou", k=8)) for _ in range(words))
     async with servers.with_bot() as bot:
-        cells["Start-up, until every server is ready"] = f"{time.monotonic() - bot.started:.1f} s"
+        cells["Start-up, until every server is ready"] = f"{bot.seconds_to_connect:.1f} s"
         for name, who, options in (
             ("hatecheck", member, {"text": "those people are dreadful, all of them"}),
             ("setup", admin, {"mode": "enforce"}),

@@ -66,7 +66,7 @@ class Servers:
     async def with_bot(self, *, one_core: bool = False) -> AsyncIterator[BotProcess]:
         secrets = {"DISCORD_TOKEN": self.fake.token}
         async with bot_process(self.folder, secrets, one_core=one_core) as bot:
-            await bot.says("Connected to Discord")
+            await bot.connects()
             self.posted = bot.committed()
             yield bot
 
@@ -82,7 +82,7 @@ class Servers:
         while some := list(islice(texts, _AHEAD // 2)):
             for text in some:
                 self.post(text)
-            await bot.commits(self.posted - _AHEAD, every=0.05)
+            await bot.commits(self.posted - _AHEAD, every=0.2)
         await bot.commits(self.posted)
         return time.perf_counter() - started
 
