@@ -84,6 +84,7 @@ def _draw(panels: Sequence[Lines | Bars], format: Format, theme: Theme, width: f
     from matplotlib import rc_context
     from matplotlib.figure import Figure
     from matplotlib.layout_engine import ConstrainedLayoutEngine
+    from matplotlib.text import Text
 
     style = {
         "font.size": 10,
@@ -114,6 +115,9 @@ def _draw(panels: Sequence[Lines | Bars], format: Format, theme: Theme, width: f
         ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.08).execute(figure)
         metadata = {"Date": None} if format == "svg" else None
         figure.savefig(image, format=format, transparent=format == "svg", metadata=metadata)
+    # A figure is full of cycles, and each of these would keep the image's megabytes alive in them.
+    for text in figure.findobj(Text):
+        text._renderer = None  # type: ignore[attr-defined]
     return image.getvalue()
 
 

@@ -1,3 +1,4 @@
+import gc
 from datetime import date
 from xml.etree import ElementTree
 
@@ -41,3 +42,18 @@ async def test_each_theme_in_each_format(theme):
     panels = [charts.Bars("Zeros", percent=True, bars=[("none", 0)])]
     assert theme.ink.encode() in await charts.render(panels, "svg", theme)
     assert (await charts.render(panels, "png", theme)).startswith(b"\x89PNG")
+
+
+async def test_an_image_is_freed_without_waiting_for_the_collector():
+    from matplotlib.backends.backend_agg import RendererAgg
+
+    def images():
+        return sum(type(each) is RendererAgg for each in gc.get_objects())
+
+    gc.disable()
+    try:
+        before = images()
+        await charts.render([charts.Bars("By kind", bars=[("many", 12)])], "png")
+        assert images() == before
+    finally:
+        gc.enable()
