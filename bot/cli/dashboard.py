@@ -27,5 +27,5 @@ def command(config_path: Path | None) -> None:
 
 
 async def _link(config: Config, secrets: Secrets) -> str:
-    async with open_database(config, secrets) as db:
+    async with open_database(config, secrets, create=False) as db:
         return await operator_link(db, config)
