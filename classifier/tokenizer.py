@@ -27,7 +27,8 @@ class Tokenizer:
     def tokens(self, text: str) -> list[int]:
         if self._names:
             text = self._names.sub(STAND_IN, text)
-        return self._pieces.encode(text.replace("\n", " "))
+        tokens: list[int] = self._pieces.encode(text.replace("\n", " "))
+        return tokens
 
     def spans(self, text: str) -> list[Span]:
         """Where each token lies in the text, without the space before it."""

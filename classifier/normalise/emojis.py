@@ -24,6 +24,9 @@ _SKIN_TONE = re.compile(r" (?:medium )?(?:light|medium|dark) skin tone")
 _PERSON = re.compile(
     r"(?:old |older )?(?:man|woman|person|boy|girl|child|baby)\b(?! (?!wear)\w+ing)"
 )
+# A name is several tokens, so a wall of emoji would cost more than any text. After this many, only
+# those that the text has not yet used are named.
+_ALL_NAMED = 100
 
 
 def name_emoji(draft: Normalised, vocabulary: Vocabulary) -> None:
@@ -53,12 +56,15 @@ def _are_flags(run: str, vocabulary: Vocabulary) -> bool:
 def _names(text: str) -> Iterator[Edit]:
     """Name each emoji, once however often it is repeated in a row."""
     previous, previous_end = "", 0
-    for found in _SEQUENCE.finditer(text):
+    named: set[str] = set()
+    for count, found in enumerate(_SEQUENCE.finditer(text)):
         label = _table().get(found[0]) or _table().get(found[0][0])
         if label:
             name = _in_words(label)
             repeat = name == previous and not text[previous_end : found.start()].strip()
-            yield found.start(), found.end(), "" if repeat else f" :{name}: "
+            words = " " if count >= _ALL_NAMED and name in named else f" :{name}: "
+            yield found.start(), found.end(), "" if repeat else words
+            named.add(name)
             previous, previous_end = name, found.end()
 
 

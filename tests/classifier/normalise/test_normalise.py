@@ -113,3 +113,8 @@ def test_every_character_leads_back_in_order(typed):
     assert spans == sorted(spans)
     assert normalised.text == normalised.text.strip()
     normalised.text.encode()
+
+
+def test_a_wall_of_emoji_is_cheap_and_hides_no_other():
+    text = normalise("🍎🍐" * 2000 + "🐸").text
+    assert text.count(":red apple:") == 50 and text.endswith(":frog:")
