@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from tokenizers import Tokenizer, models
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 pytest.importorskip("onnx")
+
+from tokenizers import Tokenizer, models  # noqa: E402
 
 from classifier import Classifier  # noqa: E402
 from classifier.bundle import MODEL_CARD  # noqa: E402
