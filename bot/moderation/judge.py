@@ -1,6 +1,8 @@
 """Score messages and decide on them, off the event loop."""
 
 import asyncio
+import os
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -43,8 +45,8 @@ class Judge:
     def __init__(self, classifier: Classifier) -> None:
         self.classifier = classifier
         self._for_short = ThreadPoolExecutor(1, "judge")
-        self._for_long = ThreadPoolExecutor(1, "judge-long")
-        self._for_the_rest = ThreadPoolExecutor(1, "aside")
+        self._for_long = ThreadPoolExecutor(1, "judge-long", _give_way)
+        self._for_the_rest = ThreadPoolExecutor(1, "aside", _give_way)
         self._own_words: dict[CommunityId, OwnWords] = {}
 
     async def judge(self, batch: Batch) -> list[Judgement]:
@@ -93,6 +95,12 @@ class Judge:
         if words is None or not words.fits(community.settings):
             words = self._own_words[community.id] = OwnWords(community.settings)
         return words
+
+
+def _give_way() -> None:
+    """To the threads that ordinary messages wait for. Only on Linux is this one thread's own."""
+    if sys.platform == "linux":
+        os.nice(5)
 
 
 def _badness(judgement: Judgement) -> tuple[int, bool, float]:
