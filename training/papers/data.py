@@ -20,6 +20,8 @@ MAX_ROWS = 200_000
 MAX_GROUPS = 50
 NO_GROUP = "(none)"
 _PROFANITY_COLUMNS = ("profanity", "profane")
+# A no-break space would hide a keyword of two words.
+_ODD_SPACE = re.compile(r"[^\S\n]")
 # Dealt out in turn, so that a few rows already reach every part.
 _DEAL: tuple[Split, ...] = ("train", "test", "dev", "train", "train", "test") + ("train",) * 4
 
@@ -90,7 +92,7 @@ def read_file(path: Path, by: str | None = None, *, needs_groups: bool = False) 
     require_both_classes(examples, path)
     groups = _groups(examples, by, path) if by else [""] * len(examples)
     posts = [
-        Post(example.text.strip(), example.hate, profanity, group)
+        Post(_ODD_SPACE.sub(" ", example.text).strip(), example.hate, profanity, group)
         for example, profanity, group in zip(
             examples, _profanity(examples, path), groups, strict=True
         )

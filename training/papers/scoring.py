@@ -1,7 +1,7 @@
 """From a model's scores to its figures. Thresholds are chosen on dev rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +57,7 @@ class Result:
     accuracy: float
     average_precision: float
     tuned: Tuned
-    # On the rows that hold one of Teh and Cheng's keywords, if the task has others too.
+    # For hate, on the rows that hold one of Teh and Cheng's keywords, if the task has others too.
     screened: Tuned | None
     published: Triple | None
 
@@ -66,7 +66,7 @@ def measure(model: str, task: Task, scores: Scores, published: Triple | None = N
     dev, test = task.truth(task.dev), task.truth(task.test)
     in_dev, in_test = (np.array([p.screened for p in part]) for part in (task.dev, task.test))
     screened = None
-    if not in_test.all() and dev[in_dev].any() and test[in_test].any():
+    if task.label == "hate" and not in_test.all() and dev[in_dev].any() and test[in_test].any():
         screened = tune(dev[in_dev], scores.dev[in_dev], test[in_test], scores.test[in_test])
     return Result(
         model,
@@ -82,11 +82,10 @@ def measure(model: str, task: Task, scores: Scores, published: Triple | None = N
 
 def baselines(task: Task) -> list[Result]:
     """What answering without reading scores."""
-    dev, test = np.zeros(len(task.dev)), np.zeros(len(task.test))
-    return [
-        measure(f"Always {word}", task, Scores(dev, test, np.full(len(test), word == "yes")))
-        for word in ("no", "yes")
-    ]
+    dev, test = np.zeros(len(task.dev)), np.ones(len(task.test))
+    always = measure("Always yes", task, Scores(dev, test, test > 0))
+    never = measure("Always no", task, Scores(dev, -test, test < 0))
+    return [replace(never, tuned=replace(never.tuned, dev_f1=0.0), screened=None), always]
 
 
 def triple(truth: Flags, answers: Flags, average: str = "binary") -> Triple:
@@ -125,8 +124,8 @@ def results_table(title: str, task: Task, results: list[Result], published: str)
             f"{task.label.capitalize()} P/R/F1": result.positive,
             "Weighted P/R/F1": result.weighted,
             published: result.published,
-            "Tuned F1 (95%)": None if result.model.startswith("Always") else result.tuned,
-            "On screened rows": None if result.model.startswith("Always") else result.screened,
+            "Tuned F1 (95%)": result.tuned,
+            "On screened rows": result.screened,
         }
         for result in results
     ]

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from functools import cached_property
@@ -23,7 +24,7 @@ from training.papers.data import Dataset, Post
 from training.papers.scoring import Result, Scores, Triple, baselines, measure, results_table
 from training.papers.tasks import Task
 
-_PIPED_WIDTH = 130
+_PIPED_WIDTH = 140
 
 
 @dataclass
@@ -112,6 +113,9 @@ class Study:
 
 
 def _printable(text: str) -> str:
+    """Without control codes, or characters that the terminal's encoding lacks."""
+    encoding = sys.stdout.encoding
+    text = text.encode(encoding, "replace").decode(encoding)
     return "".join(char if char.isprintable() else " " for char in text)
 
 

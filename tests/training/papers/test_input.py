@@ -49,6 +49,11 @@ def test_groups_and_profanity_as_people_type_them(tmp_path):
     assert found == {"a": (True, "New Town"), "b": (False, "New Town"), "c": (True, "(none)")}
 
 
+def test_a_no_break_space_hides_no_keyword(tmp_path):
+    (tmp_path / "a.csv").write_text("text,label\nindian\u00a0people,1\nhi,0\n", "utf-8")
+    assert all(post.screened == post.hate for post in read_file(tmp_path / "a.csv").posts)
+
+
 def test_the_split_keeps_the_classes_shares_and_ignores_the_files_order(posts_file, tmp_path):
     posts = read_file(posts_file).posts
     assert Counter(p.split for p in posts if p.hate) == {"train": 84, "dev": 12, "test": 24}

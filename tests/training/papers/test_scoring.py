@@ -12,6 +12,7 @@ def test_doing_nothing_scores_the_triple_that_recurs_in_the_thesis():
     never, always = baselines(Task("hate", posts, posts, posts))
     assert str(never.weighted) == "0.75/0.86/0.80"
     assert (never.positive.f1, always.positive.recall) == (0, 1)
+    assert (never.tuned.test, always.tuned.test) == (never.positive, always.positive)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -22,7 +22,7 @@ from training.papers.scoring import (
 from training.papers.study import Study
 from training.papers.tasks import Task
 
-PLAN = Plan(epochs=3, rate=1e-4, decays=True)
+PLAN = Plan(epochs=2, rate=1e-4, decays=True)
 SEEDS = (0, 1, 2)
 ONE, HEADS, TWO = "One model", "Two heads", "Two models"
 
