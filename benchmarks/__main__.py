@@ -52,7 +52,7 @@ PARTS = {
 )
 @click.option("--dev", is_flag=True, help="Use dev splits. Profile and tune only on these.")
 def main(parts: tuple[str, ...], scale: float, dev: bool) -> None:
-    """Time hatescreen and its peers. All parts take about 15 minutes, on a quiet machine."""
+    """Time hatescreen and its peers. All parts take about 20 minutes, on a quiet machine."""
     for package in ("bot", "classifier", "training"):  # As pip has done for the peers.
         compileall.compile_dir(machine.ROOT / package, quiet=1)
     with tempfile.TemporaryDirectory(prefix="hatescreen-benchmarks-") as scratch:
