@@ -23,7 +23,6 @@ from training.evaluation.tables import Table
 from training.examples import read_examples
 
 _PATH = click.Path(path_type=Path)
-_MOST_EXAMPLES = 200_000
 
 
 @click.command(cls=Command)
@@ -86,7 +85,7 @@ def _tables(classifier: Classifier, results: targets.Results, peers: bool) -> It
 
 
 def _own_rows(path: Path) -> list[Row]:
-    examples = read_examples(path, most=_MOST_EXAMPLES)
+    examples = read_examples(path)
     if not examples:
         raise UserError(f"{path} holds no examples: add rows with a text and a label.")
     for example in examples:

@@ -12,6 +12,9 @@ from bot.tables.rows import quoted
 
 log = logging.getLogger(__name__)
 
+# They are all held in memory.
+MAX_ROWS = 200_000
+
 # Spelled without spaces, hyphens and underscores. Excel translates TRUE and FALSE.
 _HATE = {"1", "yes", "y", "true", "t", "hate", "hateful", "hatespeech"}
 _HATE |= {"wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
@@ -36,7 +39,7 @@ class Example:
 
 def read_examples(
     path: Path,
-    most: int | None = None,
+    most: int = MAX_ROWS,
     *,
     columns: Sequence[str] = (),
     optional: Sequence[str] = (),

@@ -31,6 +31,7 @@ def train_first_stage(
         nn.Linear(192, DETECTORS),
         nn.Sigmoid(),
     )
+    # Small enough that all the detectors together about cancel the bias at the start.
     strengths = nn.Parameter(torch.randn(DETECTORS, 2) * 0.5 - 0.7)
     bias = nn.Parameter(torch.full((2,), -12.0))
     optimiser = torch.optim.AdamW(detect.parameters(), weight_decay=0.1)

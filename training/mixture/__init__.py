@@ -80,7 +80,7 @@ class Mixture:
         keyed = [
             (rng.expovariate(worth), row)
             for row, worth in zip(self.pools.get(name, []), self._worth.get(name, []), strict=True)
-            if (row.hate is None or row.hate > 0.3) == hateful
+            if _may_be_hate(row) == hateful
         ]
         return [row for _, row in sorted(keyed, key=lambda pair: pair[0])[:size]]
 
@@ -124,8 +124,12 @@ class Mixture:
             yield replace(row, text=mask_vowels(row.text, rng))
 
 
+def _may_be_hate(row: Row) -> bool:
+    return row.hate is None or row.hate > 0.3
+
+
 def _may_be_abuse(row: Row) -> bool:
-    return row.hate is None or row.hate > 0.3 or (row.offensive or 0) > 0.5
+    return _may_be_hate(row) or (row.offensive or 0) > 0.5
 
 
 def _sample(rows: Sequence[Row], size: int, rng: Random) -> list[Row]:

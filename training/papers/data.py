@@ -16,7 +16,6 @@ from training.corpora.readers import Split, unmask
 from training.examples import Example, parse_label, read_examples, require_both_classes
 from training.papers.teh_cheng.keywords import holds_keyword
 
-MAX_ROWS = 200_000
 MAX_GROUPS = 50
 NO_GROUP = "(none)"
 _PROFANITY_COLUMNS = ("profanity", "profane")
@@ -83,7 +82,6 @@ def read_file(path: Path, by: str | None = None, *, needs_groups: bool = False) 
     named = [by] if by else []
     examples = read_examples(
         path,
-        MAX_ROWS,
         columns=named if needs_groups else [],
         optional=[*_PROFANITY_COLUMNS, *named],
     )
