@@ -28,8 +28,10 @@ def test_windows_fit_match_the_text_and_cost_linearly(text):
     for window in windows:
         assert 0 < len(window.tokens) <= SIZE
         assert text.startswith(window.text, window.start)
-        # Cut from the middle of a word, the first letter would be read as starting one.
-        assert list(window.tokens)[1:] == LETTERS.tokens(window.text)[1:]
+        # A letter's token depends on whether it starts a word, so read the window in its place.
+        before = len(LETTERS.tokens(text[: window.start].rstrip()))
+        through = LETTERS.tokens(text[: window.start + len(window.text)])
+        assert list(window.tokens) == through[before:]
     assert sum(len(window.tokens) for window in windows) <= 4 * len(LETTERS.tokens(text))
 
 
