@@ -98,7 +98,7 @@ def test_coverage_of_an_independent_list_does_not_fall(corpus_mirror):
     (path,) = Path(corpus_mirror).glob("surge-ai/profanity/*/profanity_en.csv")
     with path.open(encoding="utf-8", newline="") as file:
         rows = [row["text"] for row in csv.DictReader(file)]
-    assert sum(bool(find(row)) for row in rows) / len(rows) >= 0.77
+    assert sum(bool(find(row)) for row in rows) / len(rows) >= 0.775
 
 
 @pytest.mark.parametrize(
