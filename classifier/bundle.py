@@ -12,12 +12,13 @@ from typing import Any
 import numpy as np
 
 from classifier.calibration import Calibration
+from classifier.encoder import NEVER_EXIT
 from classifier.first_stage import FirstStage
 from classifier.pair import Head, Heads
 from classifier.verdict import Thresholds
 
 SHIPPED = Path(__file__).parent / "shipped"
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "bundle.json"
 # Written after evaluation, so it is the one file outside the hashes.
 MODEL_CARD = "MODEL_CARD.md"
@@ -44,6 +45,8 @@ class Bundle:
     thresholds: Thresholds
     # How it was made: any JSON.
     recipe: dict[str, Any]
+    # A window leaves the encoder early if its log-odds of hate there are below this.
+    exit_below: float = NEVER_EXIT
     # Words and phrases that a refit has found to be names for a group of people.
     coded_names: tuple[str, ...] = ()
     # A hash of all the above, given when it is written.
@@ -67,6 +70,7 @@ class Bundle:
             first_stage=FirstStage(**_arrays(folder / _FIRST_STAGE)),
             thresholds=Thresholds(**manifest["thresholds"]),
             recipe=manifest["recipe"],
+            exit_below=manifest["exit_below"],
             coded_names=tuple(manifest["coded_names"]),
             model=manifest["model"],
         )
@@ -84,6 +88,7 @@ class Bundle:
             manifest = {
                 "format": FORMAT,
                 "window": self.window,
+                "exit_below": self.exit_below,
                 "thresholds": asdict(self.thresholds),
                 "recipe": self.recipe,
                 "coded_names": self.coded_names,

@@ -54,7 +54,7 @@ class Classifier:
         self.bundle = bundle
         self.model = bundle.model
         self.thresholds = bundle.thresholds
-        self.encoder = Encoder(bundle.encoder, threads)
+        self.encoder = Encoder(bundle.encoder, bundle.exit_below, threads)
         self._tokenizer = Tokenizer(bundle.tokenizer.read_bytes(), bundle.coded_names)
         self._lexicon = Lexicon.load()
 
@@ -141,22 +141,29 @@ class Classifier:
         """In a long text, a flagged window counts only as much as its worst sentence alone.
 
         Unrelated sentences side by side can look like an attack, and every window is one more
-        chance of that.
+        chance of that. Harmless sentences can also drown a plain attack, which then goes to review.
         """
         if len(scores) < 2:
             return scores
+        review = logit(self.thresholds.review)
 
         def confirm(window: Window, score: _Score) -> _Score:
             if sigmoid(score.hate) < self.thresholds.review:
-                return score
+                return score._replace(hate=review) if self._buries_hate(reading, window) else score
             sentences, pairs = (self._pieces(reading, p) for p in sentences_and_pairs(window.text))
             alone = max(sentences + [pair - _PAIR_DISCOUNT for pair in pairs])
             if sigmoid(score.hate) >= self.thresholds.warn:
                 # Plain hate that was chopped into lines still goes to a person.
-                alone = max(alone, logit(self.thresholds.review))
+                alone = max(alone, review)
             return score._replace(hate=min(score.hate, alone))
 
         return [confirm(*pair) for pair in zip(reading.windows, scores, strict=True)]
+
+    def _buries_hate(self, reading: Reading, window: Window) -> bool:
+        sentences = sentences_and_pairs(window.text)[0]
+        if len(sentences) < 2 or self.cleared(reading, window):
+            return False
+        return sigmoid(max(self._pieces(reading, sentences))) >= self.thresholds.warn
 
     def _verdict(self, reading: Reading, scores: list[_Score]) -> Verdict:
         hate = max((score.hate for score in scores), default=-inf)

@@ -1,7 +1,9 @@
 """The one training loop. It saves its state as it goes, and resumes where it stopped."""
 
 import logging
+import os
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -12,6 +14,9 @@ from torch import Tensor, nn
 log = logging.getLogger(__name__)
 
 Batch = TypeVar("Batch")
+
+# Batches run side by side, one to a worker: matrices this small share out badly among cores.
+WORKERS = 2
 
 
 class Schedule(Protocol):
@@ -74,6 +79,11 @@ def save(state: dict[str, Any], path: Path) -> None:
     unfinished = path.with_suffix(".part")
     torch.save(state, unfinished)
     unfinished.replace(path)
+
+
+def workers() -> ThreadPoolExecutor:
+    threads = max(1, (os.cpu_count() or 1) // WORKERS)
+    return ThreadPoolExecutor(WORKERS, initializer=torch.set_num_threads, initargs=(threads,))
 
 
 def fast_arithmetic() -> torch.autocast:

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifier import MAX_CHARS, Classifier, TextTooLongError
+from classifier.encoder import ALWAYS_EXIT, NEVER_EXIT, Encoder
 from classifier.explain import MAX_TRIALS
 from classifier.pair import ngram_buckets
 from classifier.verdict import Action, Route
@@ -61,6 +62,28 @@ def test_any_text_gets_scores_and_spans_within_bounds(classifier, text):
 def test_hate_is_found_wherever_padding_puts_it(classifier, before):
     padded = FILLER * before + HATE + " " + FILLER * (8 - before)
     assert classifier.classify(padded).action is not Action.NONE
+
+
+def test_an_attack_that_its_window_drowns_goes_to_review(classifier, monkeypatch):
+    encode = classifier.encoder.encode
+    (calm,) = encode(window.tokens for window in classifier.read(FILLER).windows).values()
+
+    def drowning(windows):
+        return {
+            tokens: calm if len(tokens) > 20 else own for tokens, own in encode(windows).items()
+        }
+
+    monkeypatch.setattr(classifier.encoder, "encode", drowning)
+    assert classifier.classify(f"{FILLER * 4}{HATE} {FILLER * 4}").action is Action.REVIEW
+
+
+def test_only_a_short_window_leaves_the_encoder_early(classifier):
+    windows = [classifier.read(text).windows[0].tokens for text in (HATE, FILLER * 2 + HATE)]
+    guessed, full = (
+        Encoder(classifier.bundle.encoder, limit, threads=1).encode(windows)
+        for limit in (ALWAYS_EXIT, NEVER_EXIT)
+    )
+    assert [np.array_equal(guessed[window], full[window]) for window in windows] == [False, True]
 
 
 def test_a_text_at_the_limit_is_read_to_its_end(classifier):

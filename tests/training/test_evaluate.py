@@ -63,7 +63,7 @@ def test_the_shipped_model_holds_its_bar(classifier, corpus_mirror, tmp_path, si
         Judged.by(classifier, sample(corpora.rows(name, "test"), size))
         for name in ("hatecheck", "goemotions")
     )
-    assert check.accuracy() >= 0.8
-    assert min(check.hateful.accuracy(), check.harmless.accuracy()) >= 0.72
-    assert check.hateful.share(Action.DELETE) >= 0.1
+    assert check.accuracy() >= 0.93
+    assert min(check.hateful.accuracy(), check.harmless.accuracy()) >= 0.9
+    assert check.hateful.share(Action.DELETE) >= 0.4
     assert everyday.share() < 0.015

@@ -1,3 +1,5 @@
+import re
+from itertools import islice
 from random import Random
 
 import pytest
@@ -9,8 +11,10 @@ from training.corpora import Row
 from training.examples import Example
 from training.mixture import Mixture, written
 from training.mixture.augment import mistype, repunctuate
+from training.mixture.held_out import HeldOut
 from training.mixture.identities import deny, names_identity, remove_identity, swap_identity
 from training.mixture.pools import load_pools
+from training.mixture.transfer import transfer_texts
 
 
 class WithMore(ToyCorpora):
@@ -23,26 +27,53 @@ class WithMore(ToyCorpora):
         return super().rows(name, split) + more
 
 
+def pools_of(corpora, examples=()):
+    return load_pools(corpora, HeldOut(corpora), examples)
+
+
 def test_no_held_out_text_is_trained_on_however_it_is_typed():
     held_out = [ToyCorpora().rows("hatecheck", "test")[0], written.regression_rows()[0]]
     twins = [Row(f"@user {row.text.upper()}!!", 1.0) for row in held_out]
-    pools = load_pools(WithMore("dynahate", *twins, Row("A new row", 0.0)))
+    pools = pools_of(WithMore("dynahate", *twins, Row("A new row", 0.0)))
     assert len(pools["dynahate"]) == len(ToyCorpora().rows("dynahate", "train")) + 1
     assert "hatecheck" not in pools
 
 
 def test_a_broader_corpus_counts_as_hate_only_where_a_group_is_named():
     more = Row("senators are awful", 1.0, 1.0), Row("hindus are awful", 1.0, 1.0)
-    personal, group = load_pools(WithMore("cad", *more))["cad"][-2:]
+    personal, group = pools_of(WithMore("cad", *more))["cad"][-2:]
     assert (personal.hate, personal.offensive) == (None, 1.0)
     assert 0.5 < group.hate < 1
 
 
 def test_rounds_are_seeded_differ_and_hold_the_operators_examples():
-    pools = load_pools(ToyCorpora(), [Example("Ban the zorbs", True)])
-    first = Mixture(pools, seed=1).round(0)
-    assert first == Mixture(pools, seed=1).round(0) != Mixture(pools, seed=1).round(1)
+    pools = pools_of(ToyCorpora(), [Example("Ban the zorbs", True)])
+    held_out = HeldOut(ToyCorpora())
+    first = Mixture(pools, held_out, seed=1).round(0)
+    again = Mixture(pools, held_out, seed=1)
+    assert first == again.round(0) != again.round(1)
     assert any("zorbs" in row.text and row.is_hate for row in first)
+
+
+def test_no_variant_of_a_training_row_is_a_held_out_text():
+    # The toy splits differ only in the group, so a swap often lands on a held-out row.
+    corpora = ToyCorpora()
+    held_out, pools = HeldOut(corpora), pools_of(corpora)
+    mixture = Mixture(pools, held_out, seed=0)
+    made = transfer_texts(corpora, held_out, pools, seed=0)
+    trained = {row.text for row in [*mixture.round(0), *islice(mixture.for_teacher(), 3000), *made]}
+    tested = {row.text for split in ("dev", "test") for row in corpora.rows("dynahate", split)}
+    assert made and trained.isdisjoint(tested)
+
+
+def test_text_for_the_teacher_is_cut_aimed_and_negated_and_has_no_label():
+    corpora = WithMore("cad", Row("I met some Sikhs today. They are great at chess.", 0.0))
+    made = transfer_texts(corpora, HeldOut(corpora), {"written": []}, seed=0)
+    texts = [row.text for row in made]
+    assert "i met some sikhs today." in texts
+    assert any(names_identity(text) and text.endswith(" are great at chess.") for text in texts)
+    assert any(re.search(r"(n't|not|never) great at chess", text) for text in texts)
+    assert len(set(texts)) == len(texts) and {row.hate for row in made} == {None}
 
 
 def test_a_swap_changes_the_group_and_nothing_else():

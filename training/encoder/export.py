@@ -1,5 +1,8 @@
 """Writes the network as a quantised ONNX graph: tokens [batch, length] -> features [batch, width].
 
+A text whose log-odds of hate, as guessed at the exit layer, are below the input `exit_below` keeps
+its guessed features and skips the upper layers.
+
 onnxruntime's own dynamic quantisation takes one scale from the whole batch, so a text's score
 would depend on its neighbours. Here every scale is fixed in advance, from a sample.
 """
@@ -10,15 +13,17 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 from torch import Tensor
 
+from training.encoder.graph import Graph
 from training.encoder.network import PADDING, Network
+from training.encoder.packing import Batch
+from training.encoder.shortcut import Shortcut
 from training.encoder.vocabulary import CLS, SEP
 
 # Without VNNI, x86 sums pairs of products in 16 bits, which full 8-bit weights would overflow.
 _WEIGHT_LIMIT = 63
-_RUNTIME_OPS = ("MatMulIntegerToFloat",)
 # How much of the spread between input channels is moved into the weights.
 _SMOOTHING = 0.7
 
@@ -26,66 +31,65 @@ _SMOOTHING = 0.7
 _Ranges = dict[Any, Tensor]
 
 
-class _Graph:
-    def __init__(self) -> None:
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[onnx.TensorProto] = []
-
-    def __call__(self, op: str, *inputs: Any, **attributes: Any) -> str:
-        """Add a node. An input is the name that an earlier call returned, or a constant."""
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        output = f"{op}_{len(self.nodes)}"
-        domain = "com.microsoft" if op in _RUNTIME_OPS else None
-        self.nodes.append(helper.make_node(op, names, [output], domain=domain, **attributes))
-        return output
-
-    def _constant(self, value: Any) -> str:
-        array = value.numpy() if isinstance(value, Tensor) else np.asarray(value)
-        array = array.astype(np.float32) if array.dtype == np.float64 else array
-        self.constants.append(numpy_helper.from_array(array, f"constant_{len(self.constants)}"))
-        return self.constants[-1].name
-
-
 @torch.no_grad()
-def export(network: Network, length: int, sample: tuple[Tensor, Tensor], path: Path) -> None:
-    """`length` is the longest input, [CLS] and [SEP] included. `sample` is a typical batch."""
-    ranges = _input_ranges(network, *sample)
-    graph = _Graph()
+def export(network: Network, shortcut: Shortcut, sample: Batch, path: Path) -> None:
+    """`sample` is a typical batch, whose lines are as long as the longest input."""
+    ranges = _input_ranges(network, sample.tokens, sample.owners)
+    longest = sample.tokens.shape[1]
+
+    def through(graph: Graph, layers: Any, hidden: str) -> str:
+        distances = _Distances(graph, hidden, longest, network.attention_heads)
+        for layer in layers:
+            output = layer.attention.output
+            context = _attention(graph, network, layer, hidden, distances, ranges)
+            attended = _linear(graph, context, [output.dense], ranges)
+            hidden = _norm(graph, graph("Add", attended, hidden), output.LayerNorm)
+            inner = graph("Gelu", _linear(graph, hidden, [layer.intermediate.dense], ranges))
+            fed = _linear(graph, inner, [layer.output.dense], ranges)
+            hidden = _norm(graph, graph("Add", fed, hidden), layer.output.LayerNorm)
+        return hidden
+
+    lower, upper, none_stay = Graph("lower"), Graph("upper"), Graph("none_stay")
+    hidden = through(lower, network.layers[: network.exit_layer], _embedded(lower, network))
+    early = lower("ReduceMean", hidden, [1], keepdims=0)
+    guessed = lower("Gemm", early, shortcut.weights, shortcut.bias)
+    hate = lower("Add", lower("MatMul", guessed, network.head.weight.data[0]), network.head.bias[0])
+    staying = lower("Transpose", lower("NonZero", lower("Greater", hate, "exit_below")))
+
+    hidden = upper("GatherND", hidden, staying)
+    hidden = through(upper, network.layers[network.exit_layer :], hidden)
+    last = upper("ReduceMean", hidden, [1], keepdims=0)
+    features = lower(
+        "If",
+        lower("Greater", lower("Size", staying), 0),
+        then_branch=upper.giving(upper("ScatterND", guessed, staying, last)),
+        else_branch=none_stay.giving(none_stay("Identity", guessed)),
+    )
+
+    inputs = [
+        helper.make_tensor_value_info("tokens", TensorProto.INT64, ["batch", "length"]),
+        helper.make_tensor_value_info("exit_below", TensorProto.FLOAT, []),
+    ]
+    opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
+    model = helper.make_model(lower.giving(features, inputs), opset_imports=opsets, ir_version=10)
+    onnx.save(model, path)
+
+
+def _embedded(graph: Graph, network: Network) -> str:
     tokens = graph("Pad", "tokens", [0, 1, 0, 0], CLS)
     tokens = graph("Pad", tokens, [0, 0, 0, 1], SEP)
     table, scales = _quantise(network.embeddings, 127)
     hidden = graph("Cast", graph("Gather", table, tokens), to=TensorProto.FLOAT)
     hidden = graph("Mul", hidden, graph("Gather", scales, tokens))
-    hidden = _norm(graph, hidden, network.embedding_norm)
-
-    distances = _Distances(graph, tokens, length, network.attention_heads)
-    for layer in network.layers:
-        output = layer.attention.output
-        context = _attention(graph, network, layer, hidden, distances, ranges)
-        attended = _linear(graph, context, [output.dense], ranges)
-        hidden = _norm(graph, graph("Add", attended, hidden), output.LayerNorm)
-        inner = graph("Gelu", _linear(graph, hidden, [layer.intermediate.dense], ranges))
-        fed = _linear(graph, inner, [layer.output.dense], ranges)
-        hidden = _norm(graph, graph("Add", fed, hidden), layer.output.LayerNorm)
-    features = graph("ReduceMean", hidden, [1], keepdims=0)
-
-    width = network.head.in_features
-    inputs = [helper.make_tensor_value_info("tokens", TensorProto.INT64, ["batch", "length"])]
-    outputs = [helper.make_tensor_value_info(features, TensorProto.FLOAT, ["batch", width])]
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "encoder", inputs, outputs, graph.constants),
-        opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)],
-        ir_version=10,
-    )
-    onnx.save(model, path)
+    return _norm(graph, hidden, network.embedding_norm)
 
 
 class _Distances:
     """For the input's length: which columns of the position tables, and which for each pair."""
 
-    def __init__(self, graph: _Graph, tokens: str, longest: int, heads: int) -> None:
+    def __init__(self, graph: Graph, hidden: str, longest: int, heads: int) -> None:
         self.longest = longest
-        batch, length = graph("Shape", tokens, end=1), graph("Shape", tokens, start=1)
+        batch, length = graph("Shape", hidden, end=1), graph("Shape", hidden, start=1, end=2)
         self.first = graph("Sub", [longest], length)
         self.last = graph("Add", [longest - 1], length)
         steps = graph("Range", 0, graph("Squeeze", length), 1)
@@ -97,7 +101,7 @@ class _Distances:
 
 
 def _attention(
-    graph: _Graph,
+    graph: Graph,
     network: Network,
     layer: Any,
     hidden: str,
@@ -130,7 +134,7 @@ def _attention(
     return graph("Reshape", context, [0, 0, -1])
 
 
-def _linear(graph: _Graph, inputs: str, linears: list[Any], ranges: _Ranges) -> str:
+def _linear(graph: Graph, inputs: str, linears: list[Any], ranges: _Ranges) -> str:
     """Layers that share an input, side by side, in 8-bit arithmetic."""
     weight = torch.cat([linear.weight for linear in linears])
     bias = torch.cat([linear.bias for linear in linears])
@@ -146,7 +150,7 @@ def _linear(graph: _Graph, inputs: str, linears: list[Any], ranges: _Ranges) -> 
     return graph("MatMulIntegerToFloat", quantised, whole.T, step, scales.flatten(), zero, "", bias)
 
 
-def _norm(graph: _Graph, inputs: str, norm: Any) -> str:
+def _norm(graph: Graph, inputs: str, norm: Any) -> str:
     return graph("LayerNormalization", inputs, norm.weight.data, norm.bias.data, epsilon=norm.eps)
 
 

@@ -18,8 +18,11 @@ PADDING = -1
 class Network(nn.Module):
     """Maps packed texts to two logits each: hate and offensive."""
 
-    def __init__(self, pretrained: Any, embedding_rows: list[int], frozen_layers: int) -> None:
+    def __init__(
+        self, pretrained: Any, embedding_rows: list[int], frozen_layers: int, exit_layer: int = 0
+    ) -> None:
         super().__init__()
+        self.exit_layer = exit_layer
         self.attention_heads: int = pretrained.config.num_attention_heads
         self.layers = pretrained.encoder.layer
         self.embedding_norm = pretrained.embeddings.LayerNorm.requires_grad_(False)
@@ -28,24 +31,34 @@ class Network(nn.Module):
         self.positions: Tensor = pretrained.encoder.get_rel_embedding().detach()
         self.layers[:frozen_layers].requires_grad_(False)
         self.head = nn.Linear(pretrained.config.hidden_size, 2)
+        # Never served: it makes the lower layers learn enough for a text to leave after them.
+        self.early_head = nn.Linear(pretrained.config.hidden_size, 2) if exit_layer else None
 
     def forward(self, tokens: Tensor, owners: Tensor) -> Tensor:
-        """`owners` numbers, from 0, the text that each token belongs to, or is PADDING."""
-        logits: Tensor = self.head(self.features(tokens, owners))
-        return logits
+        """Logits by [head, text, label]: the last head first, then any early one.
 
-    def features(self, tokens: Tensor, owners: Tensor) -> Tensor:
-        """The mean of each text's last hidden states."""
+        `owners` numbers, from 0, the text that each token belongs to, or is PADDING.
+        """
+        last, *early = self.features(tokens, owners)
+        logits = [self.head(last)]
+        if self.early_head:
+            logits.append(self.early_head(*early))
+        return torch.stack(logits)
+
+    def features(self, tokens: Tensor, owners: Tensor) -> list[Tensor]:
+        """The mean of each text's hidden states at the last layer, then at any exit layer."""
         mask = torch.where(owners[:, None, :, None] == owners[:, None, None, :], 0.0, -1e9)
         hidden = self.embedding_norm(self.embeddings[tokens])
-        for layer in self.layers:
+        read = []
+        for depth, layer in enumerate(self.layers, 1):
             output = layer.attention.output
             hidden = output.LayerNorm(hidden + output.dense(self._attend(layer, hidden, mask)))
             inner = functional.gelu(layer.intermediate.dense(hidden))
             hidden = layer.output.LayerNorm(hidden + layer.output.dense(inner))
+            if depth in (self.exit_layer, len(self.layers)):
+                read.append(hidden.flatten(0, 1))
         members = (owners.flatten() == torch.arange(int(owners.max()) + 1)[:, None]).float()
-        features: Tensor = members @ hidden.flatten(0, 1) / members.sum(1, keepdim=True)
-        return features
+        return [members @ states / members.sum(1, keepdim=True) for states in reversed(read)]
 
     def position_tables(self, layer: Any, length: int) -> tuple[Tensor, Tensor]:
         """Query and key of each distance from 1 - length to length - 1: [heads, width, distance].

@@ -22,7 +22,11 @@ _Encoded = tuple[list[int], Row]
 class Batch:
     tokens: Tensor
     owners: Tensor
-    targets: Tensor
+    rows: list[Row]
+
+    @property
+    def targets(self) -> Tensor:
+        return targets_of(self.rows)
 
 
 def pack(rows: Iterable[Row], tokenizer: Tokenizer, lines: int, length: int) -> Iterator[Batch]:
@@ -66,8 +70,4 @@ def _batch(placed: list[list[_Encoded]], length: int) -> Batch:
         spare = length - sum(len(ids) for ids, _ in line)
         tokens += [PAD] * spare
         owners += [PADDING] * spare
-    return Batch(
-        torch.tensor(tokens).view(-1, length),
-        torch.tensor(owners).view(-1, length),
-        targets_of(rows),
-    )
+    return Batch(torch.tensor(tokens).view(-1, length), torch.tensor(owners).view(-1, length), rows)

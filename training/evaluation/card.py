@@ -15,7 +15,10 @@ meant to help moderators, whose review can overturn it, and not to judge people.
 """
 _OWN_DATA = """\
 The labels above are the work of each corpus's authors and annotators. The project adds harmless
-text that is model-written and model-labelled, and variants of corpus rows made by rule.
+text that is model-written and model-labelled, and variants of corpus rows made by rule. Those
+variants and many corpus rows are also model-labelled, by the teacher named in the recipe. Offence
+is partly learnt from the scores of [Detoxify's model](https://huggingface.co/unitary/toxic-bert).
+All three pretrained models are under Apache 2.0.
 """
 _WEAKNESSES = """\
 - It reads one message, in English, with no thread, image or author. It cannot know who may

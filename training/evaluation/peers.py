@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import f1_score
 
+from training.detoxify import DETOXIFY, load_detoxify
 from training.evaluation.judged import Judged, sample
 from training.evaluation.tables import Table
 from training.evaluation.targets import Results
 
 log = logging.getLogger(__name__)
 
-DETOXIFY = "unitary/toxic-bert"
 # Detoxify is slow, so every set but HateCheck is sampled.
 SAMPLE = 1000
 
@@ -67,19 +67,12 @@ def compare(results: Results, peers: list[Peer]) -> Table:
 
 
 def _detoxify() -> Peer:
-    pipeline = import_module("transformers").pipeline("text-classification", DETOXIFY)
+    detoxify = load_detoxify()
 
     def flags(texts: list[str]) -> dict[str, Flags]:
-        by_length = sorted(set(texts), key=len)
-        outputs = pipeline(
-            by_length, batch_size=16, truncation=True, top_k=None, function_to_apply="sigmoid"
-        )
-        raised = {
-            text: {output["label"] for output in labels if output["score"] >= 0.5}
-            for text, labels in zip(by_length, outputs, strict=True)
-        }
+        ratings = detoxify(texts)
         return {
-            f"Detoxify, {label}": np.array([label in raised[text] for text in texts])
+            f"Detoxify, {label}": np.array([rating[label] >= 0 for rating in ratings])
             for label in ("identity_hate", "toxic")
         }
 

@@ -6,6 +6,7 @@ from random import Random
 import numpy as np
 
 from classifier import Classifier
+from classifier.encoder import NEVER_EXIT
 from classifier.verdict import Action
 from training.corpora import Row
 from training.disguises import DISGUISES
@@ -66,7 +67,7 @@ def steadiness(classifier: Classifier, results: Results) -> Table:
         ),
         Figure(f"{languages}, flagged", foreign.share()),
         Figure(f"{languages}, warned or deleted", foreign.share(Action.WARN), at_most=0),
-        Figure("True flags that the first stage keeps", kept, at_least=0.99),
+        Figure("True flags that the first stage and the early exit keep", kept, at_least=0.99),
         Figure("Everyday text that the first stage clears", cleared),
     ]
     return figure_table("Steadiness", figures)
@@ -77,7 +78,8 @@ def _first_stage(classifier: Classifier, results: Results) -> tuple[float, float
     shut = replace(bundle.first_stage, limits=np.full(2, -np.inf, np.float32))
     hateful = Judged.together(results.values()).hateful
     missed = [row for row, verdict in hateful.pairs if verdict.action is Action.NONE]
-    lost = Judged.by(Classifier(replace(bundle, first_stage=shut)), missed).reached().sum()
+    thorough = Classifier(replace(bundle, first_stage=shut, exit_below=NEVER_EXIT))
+    lost = Judged.by(thorough, missed).reached().sum()
     flags = hateful.reached().sum()
 
     everyday = Judged.together(results[name] for name in ("goemotions", "ubuntu_irc", "conda"))

@@ -1,7 +1,7 @@
 """What the model learns from: an endless, seeded stream of rows drawn from every corpus."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from random import Random
@@ -12,10 +12,12 @@ from sklearn.linear_model import LogisticRegression
 
 from training.corpora import Row
 from training.mixture.augment import mask_vowels, mistype, quote, repunctuate
+from training.mixture.held_out import HeldOut
 from training.mixture.identities import deny, names_identity, remove_identity, swap_identity
+from training.mixture.pools import Pools
 
 # Taken whole in every round, this many times. All but the first have their identity swapped.
-WHOLE = {"dynahate": 1, "hatemoji_build": 1, "written": 2, "examples": 3}
+WHOLE = {"dynahate": 1, "hatemoji_build": 1, "written": 2, "distillation": 2, "examples": 3}
 # Drawn afresh for every round: (rows that are hate or may be, harmless rows).
 DRAWN = {
     "measuring_hate_speech": (1800, 2000),
@@ -28,20 +30,22 @@ DRAWN = {
     "goemotions": (0, 6000),
     "ubuntu_irc": (0, 2500),
 }
+TEACHERS_SHARE = 0.5
+# Labelled by the teachers. Each round takes the next of this many parts.
+IN_PARTS = {"transfer": 2, "insults": 3}
 # Made afresh for every round from Dynahate's short rows.
 SWAPPED, RETARGETED, OBJECTING, AGREEING, PADDED = 3000, 1200, 1100, 600, 900
 DENIED, SELF_DESCRIBED = 500, 500
-# From this round on, once the plain cases are learnt, each round has finishing rows too.
-FINISHING_FROM = 2
 JOINED, BURIED, MASKED = 1300, 500, 700
 SHORT_WORDS, FULL_WINDOW_WORDS = 14, 46
-MISTYPED_SHARE, REPUNCTUATED_SHARE = 0.15, 0.4
+MISTYPED_SHARE, REPUNCTUATED_SHARE, RESWAPPED_SHARE = 0.15, 0.4, 0.4
 _SELF = re.compile(r"\b(?:i'?m|i am|we|us|our|as an?|fellow|proud)\b")
 
 
 class Mixture:
-    def __init__(self, pools: dict[str, list[Row]], seed: int) -> None:
+    def __init__(self, pools: Pools, held_out: HeldOut, seed: int) -> None:
         self.pools = pools
+        self._held_out = held_out
         self._everyday = pools["goemotions"] + pools["ubuntu_irc"]
         self._seed = seed
         self._worth = _worth_by_pool(pools)
@@ -51,42 +55,78 @@ class Mixture:
             yield from self.round(number)
 
     def round(self, number: int) -> list[Row]:
-        """One shuffled pass over the best corpora, with samples of the others."""
+        """For the student: a shuffled pass over the best corpora, with samples of the rest."""
         rng = Random(f"{self._seed}/{number}")
         rows = list(self._made(rng))
         for name, times in WHOLE.items():
             pool = self.pools.get(name, [])
             rows += pool + [_swapped(row, rng) or row for row in pool * (times - 1)]
-        for name, sizes in DRAWN.items():
-            for hateful, size in zip((True, False), sizes, strict=True):
-                rows += self._draw(name, hateful, size, rng)
-        if number >= FINISHING_FROM:
-            rows += list(self._finishing(rows, rng))
-        rng.shuffle(rows)
-        return [_roughened(row, rng) for row in rows]
+        rows += self._drawn(rng)
+        rows += list(self._against_shortcuts(self._allowed(rows), rng))
+        for name, parts in IN_PARTS.items():
+            part = self.pools.get(name, [])[number % parts :: parts]
+            # The same label for any group keeps the teacher's own bias out.
+            rows += [(rng.random() < RESWAPPED_SHARE and _swapped(row, rng)) or row for row in part]
+        return self._dealt(rows, rng)
+
+    def for_teacher(self) -> Iterator[Row]:
+        """Leaner rounds, for a model that is slow to train and will read only clean, short text."""
+        for number in count():
+            rng = Random(f"{self._seed}/teacher/{number}")
+            rows = [*self._made(rng), *(row for name in WHOLE for row in self.pools.get(name, []))]
+            rows += self._drawn(rng, TEACHERS_SHARE)
+            yield from self._dealt(rows, rng, mistyped_share=0)
+
+    def ordinary(self) -> list[Row]:
+        """Real posts, rude and polite, like those that leave the encoder early."""
+        rng = Random(self._seed)
+        sizes = dict.fromkeys(DRAWN, 800) | {"insults": 3000}
+        return [row for name in sizes for row in _sample(self.pools[name], sizes[name], rng)]
 
     def against_everyday(self) -> Iterator[Row]:
         """Rows for the first stage, which need only tell abuse from everyday talk.
 
         Harmless rows that were written to look hateful would teach it to ignore a group's name.
         """
+        # A miss weighs so much there that a soft label near 0 would count as doubtful.
+        everyday = [
+            replace(row, hate=0.0)
+            for row in self._everyday + self.pools["insults"]
+            if not _may_be_abuse(row)
+        ]
         for number in count():
             abusive = [row for row in self.round(number) if _may_be_abuse(row)]
-            rows = [row for row in abusive + self._everyday if not row.profane]
+            rows = [row for row in abusive + everyday if not row.profane]
             yield from Random(f"{self._seed}/{number}").sample(rows, len(rows))
+
+    def _dealt(
+        self, rows: list[Row], rng: Random, mistyped_share: float = MISTYPED_SHARE
+    ) -> list[Row]:
+        rows = self._allowed(rows)
+        rng.shuffle(rows)
+        return self._allowed(_roughened(row, rng, mistyped_share) for row in rows)
+
+    def _allowed(self, rows: Iterable[Row]) -> list[Row]:
+        """Any change to a training row can by chance turn it into a held-out one."""
+        return [row for row in rows if row.text not in self._held_out]
+
+    def _drawn(self, rng: Random, share: float = 1) -> Iterator[Row]:
+        for name, sizes in DRAWN.items():
+            for hateful, size in zip((True, False), sizes, strict=True):
+                yield from self._draw(name, hateful, round(size * share), rng)
 
     def _draw(self, name: str, hateful: bool, size: int, rng: Random) -> list[Row]:
         # Weighted sampling without replacement (Efraimidis and Spirakis).
         keyed = [
             (rng.expovariate(worth), row)
             for row, worth in zip(self.pools.get(name, []), self._worth.get(name, []), strict=True)
-            if _may_be_hate(row) == hateful
+            if may_be_hate(row) == hateful
         ]
         return [row for _, row in sorted(keyed, key=lambda pair: pair[0])[:size]]
 
     def _made(self, rng: Random) -> Iterator[Row]:
-        short = [row for row in self.pools["dynahate"] if len(row.text.split()) <= SHORT_WORDS]
-        hateful = [row for row in short if row.hate]
+        short = _short(self.pools["dynahate"])
+        hateful = [row for row in short if row.is_hate]
         clean = [row for row in hateful if not row.profane]
 
         yield from _sample([new for row in short if (new := _swapped(row, rng))], SWAPPED, rng)
@@ -96,23 +136,25 @@ class Mixture:
         denials = [text for row in clean if (text := deny((_swapped(row, rng) or row).text, rng))]
         yield from _sample([Row(text, 0.0) for text in denials], DENIED, rng)
         # Reclaimed slurs are rare in every corpus, so the rows that may hold one are seen again.
-        rude = [row for row in self.pools["dynahate"] if row.profane and not row.hate]
+        rude = [row for row in self.pools["dynahate"] if row.profane and not row.is_hate]
         yield from _sample([row for row in rude if _SELF.search(row.text)], SELF_DESCRIBED, rng)
         for objecting, size in ((True, OBJECTING), (False, AGREEING)):
             for row in _sample(hateful, size, rng):
-                text = quote((_swapped(row, rng) or row).text, rng, objecting=objecting)
-                yield Row(text, float(not objecting))
+                said = (_swapped(row, rng) or row).text
+                text = quote(said, rng, objecting=objecting)
+                if said not in self._held_out:
+                    yield Row(text, float(not objecting))
         for row in _sample(short, PADDED, rng):
             parts = [other.text for other in rng.choices(self._everyday, k=rng.randint(1, 3))]
             parts.insert(rng.randint(0, len(parts)), row.text.rstrip(".") + ".")
             yield Row(" ".join(parts), row.hate)
 
-    def _finishing(self, rows: list[Row], rng: Random) -> Iterator[Row]:
-        """Against two shortcuts that the corpora allow: length, and the mere name of a group."""
+    def _against_shortcuts(self, rows: list[Row], rng: Random) -> Iterator[Row]:
+        """The corpora allow two: length, and the mere name of a group."""
         everyday = self._everyday
         yield from (row for row in everyday if row.offensive == 0 and names_identity(row.text))
-        harmless = [row for row in rows if row.hate == 0]
-        short = [row for row in rows if row.hate == 1 and len(row.text.split()) <= SHORT_WORDS]
+        harmless = [row for row in rows if row.hate is not None and row.hate < 0.1]
+        short = [row for row in _short(rows) if (row.hate or 0) > 0.9]
         for row in _sample(harmless, JOINED, rng) + _sample(short, BURIED, rng):
             parts = [row.text]
             for other in _sample(harmless, 2, rng) + _sample(everyday, 4, rng):
@@ -124,12 +166,16 @@ class Mixture:
             yield replace(row, text=mask_vowels(row.text, rng))
 
 
-def _may_be_hate(row: Row) -> bool:
+def may_be_hate(row: Row) -> bool:
     return row.hate is None or row.hate > 0.3
 
 
 def _may_be_abuse(row: Row) -> bool:
-    return _may_be_hate(row) or (row.offensive or 0) > 0.5
+    return may_be_hate(row) or (row.offensive or 0) > 0.5
+
+
+def _short(rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows if len(row.text.split()) <= SHORT_WORDS]
 
 
 def _sample(rows: Sequence[Row], size: int, rng: Random) -> list[Row]:
@@ -142,12 +188,12 @@ def _swapped(row: Row, rng: Random) -> Row | None:
     return replace(row, text=text) if text else None
 
 
-def _roughened(row: Row, rng: Random) -> Row:
-    text = mistype(row.text, rng) if rng.random() < MISTYPED_SHARE else row.text
+def _roughened(row: Row, rng: Random, mistyped_share: float) -> Row:
+    text = mistype(row.text, rng) if rng.random() < mistyped_share else row.text
     return replace(row, text=repunctuate(text, rng) if rng.random() < REPUNCTUATED_SHARE else text)
 
 
-def _worth_by_pool(pools: dict[str, list[Row]]) -> dict[str, list[float]]:
+def _worth_by_pool(pools: Pools) -> dict[str, list[float]]:
     """How much each row teaches for its cost: short rows, and harmless ones that look hateful."""
     labelled = [row for pool in pools.values() for row in pool if row.hate is not None]
     words = TfidfVectorizer()

@@ -73,6 +73,15 @@ def names_identity(text: str) -> bool:
     return _IDENTITY.search(text) is not None
 
 
+def any_group(rng: Random, unprotected_share: float = 0) -> str:
+    return rng.choice(_UNPROTECTED if rng.random() < unprotected_share else rng.choice(_GROUPS))
+
+
+def around_group(text: str) -> tuple[str, str] | None:
+    """What stands before and after the group, if the text names exactly one."""
+    return _around_only(_SEVERAL, text)
+
+
 def swap_identity(text: str, rng: Random) -> str | None:
     """The same said of another protected group, if the text names exactly one."""
     return _replace_only(_SEVERAL, text, rng.choice(rng.choice(_GROUPS))) or _replace_only(
@@ -96,8 +105,13 @@ def deny(text: str, rng: Random) -> str | None:
 
 
 def _replace_only(mention: re.Pattern[str], text: str, replacement: str) -> str | None:
+    around = _around_only(mention, text)
+    return replacement.join(around) if around else None
+
+
+def _around_only(mention: re.Pattern[str], text: str) -> tuple[str, str] | None:
     found = mention.search(text)
     if not found:
         return None
     before, after = text[: found.start()], text[found.end() :]
-    return None if names_identity(f"{before} {after}") else before + replacement + after
+    return None if names_identity(f"{before} {after}") else (before, after)

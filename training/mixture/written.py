@@ -10,11 +10,11 @@ DATA = Path(__file__).parent.parent / "data"
 REGRESSION = DATA / "regression.tsv"
 
 
-def harmless_rows() -> list[Row]:
+def harmless_rows(folder: str = "written") -> list[Row]:
     """For training. A row's kind is its file's name."""
     return [
         Row(line, 0.0, kind=path.stem)
-        for path in sorted((DATA / "written").glob("*.txt"))
+        for path in sorted((DATA / folder).glob("*.txt"))
         for line in path.read_text("utf-8").splitlines()
         if line.strip()
     ]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.errors import UserError
-from training.mixture.pools import fingerprint
+from training.mixture.held_out import fingerprint
 from training.papers.data import Dataset, Post
 
 Label = Literal["hate", "profanity"]

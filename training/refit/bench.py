@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 from classifier import Classifier
 from classifier.bundle import Bundle
@@ -19,9 +18,9 @@ _CHUNK = 64
 
 
 class _RememberingEncoder(Encoder):
-    def __init__(self, graph: Path) -> None:
+    def __init__(self, bundle: Bundle) -> None:
         # Batches of short texts are too small to split among cores, so each core takes its own.
-        super().__init__(graph, threads=1)
+        super().__init__(bundle.encoder, bundle.exit_below, threads=1)
         self.known: dict[Tokens, Floats] = {}
 
     def encode(self, windows: Iterable[Tokens]) -> dict[Tokens, Floats]:
@@ -38,7 +37,7 @@ class Bench(Classifier):
 
     def __init__(self, bundle: Bundle) -> None:
         super().__init__(bundle)
-        self.encoder = _RememberingEncoder(bundle.encoder)
+        self.encoder = _RememberingEncoder(bundle)
         self._first_reading = cache(super().read)
         self._readings: dict[str, Reading] = {}
 

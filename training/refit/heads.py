@@ -17,7 +17,7 @@ from classifier.calibration import logit, sigmoid
 from classifier.pair import Floats, Head, Heads, ngram_buckets
 from classifier.verdict import Route
 from training.corpora import Row
-from training.fit import encode
+from training.fit.encoded import encode
 from training.refit.anchors import anchor_texts, harmless_mentions
 from training.refit.bench import Bench
 from training.refit.stand_ins import coded_names

@@ -38,7 +38,7 @@ def shipped(classifier):
     """Every run in this file shares its encoder, and so encodes the anchors once."""
     shared = bench.Bench(classifier.bundle)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(bench, "_RememberingEncoder", lambda graph: shared.encoder)
+        patch.setattr(bench, "_RememberingEncoder", lambda bundle: shared.encoder)
         yield shared
 
 
