@@ -6,8 +6,8 @@ from importlib import import_module
 from typing import Any
 
 from benchmarks.chat import Chat, Times
+from training.detoxify import DETOXIFY
 
-DETOXIFY = "unitary/toxic-bert"
 # What the detoxify package does to give one answer.
 DETOXIFY_COLD = f"""
 import torch

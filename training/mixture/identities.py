@@ -73,7 +73,7 @@ def names_identity(text: str) -> bool:
     return _IDENTITY.search(text) is not None
 
 
-def any_group(rng: Random, unprotected_share: float = 0) -> str:
+def any_group(rng: Random, unprotected_share: float) -> str:
     return rng.choice(_UNPROTECTED if rng.random() < unprotected_share else rng.choice(_GROUPS))
 
 
